@@ -1,0 +1,21 @@
+package kernel
+
+import "unsafe"
+
+// Panel is the number of neurons that the kernels take side by side. Widths
+// are padded to a multiple of it, so that no hot loop has a tail.
+const Panel = 32
+
+const cacheLine = 64
+
+// Panels is the number of panels that hold n neurons.
+func Panels(n int) int { return (n + Panel - 1) / Panel }
+
+// Aligned returns n zeros that start on a cache line. No kernel needs that,
+// but a vector that straddles two lines costs two loads.
+func Aligned(n int) []float64 {
+	const perLine = cacheLine / 8
+	all := make([]float64, n+perLine-1)
+	skip := int(-uintptr(unsafe.Pointer(&all[0])) % cacheLine / 8)
+	return all[skip : skip+n : skip+n]
+}
