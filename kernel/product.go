@@ -1,5 +1,7 @@
 package kernel
 
+import "github.com/crease/crease/asm"
+
 // Tile is the number of consecutive rows of a product that share a live mask.
 const Tile = 6
 
@@ -21,7 +23,49 @@ type Product struct {
 	Accumulate bool
 }
 
-// Product computes p.
+// Product computes p. It panics if an operand is too short for every k < Depth.
 func (s Set) Product(p *Product) {
-	productGeneric(p)
+	if p.Rows == 0 {
+		return
+	}
+	p.check()
+	switch s {
+	case AVX512:
+		asm.ProductAVX512((*asm.Product)(p))
+	case AVX2:
+		asm.ProductAVX2((*asm.Product)(p))
+	default:
+		productGeneric(p)
+	}
+}
+
+func (p *Product) check() {
+	// Below 2^31, none of the offsets that follow can overflow.
+	if uint(p.Rows|p.Depth|p.CStride|p.AStride|p.AStep|p.BStride|p.LiveStride)>>31 != 0 {
+		panic("kernel: a product's size or stride is negative or huge")
+	}
+	lastRow, lastK := p.Rows-1, p.Depth-1
+	if lastRow*p.CStride+Panel > len(p.C) || p.CStride < Panel && lastRow > 0 {
+		panic("kernel: C is shorter than the product, or its rows overlap")
+	}
+	if lastK < 0 {
+		return
+	}
+	if lastRow*p.AStride+lastK*p.AStep >= len(p.A) || lastK*p.BStride+Panel > len(p.B) {
+		panic("kernel: A or B is shorter than the product")
+	}
+	if p.Live == nil {
+		return
+	}
+	tiles, lastWord := lastRow/Tile+1, lastK/64
+	if (tiles-1)*p.LiveStride+lastWord >= len(p.Live) {
+		panic("kernel: Live is shorter than the product")
+	}
+	if used := uint(p.Depth) % 64; used != 0 {
+		for tile := range tiles {
+			if p.Live[tile*p.LiveStride+lastWord]>>used != 0 {
+				panic("kernel: Live has a bit beyond Depth")
+			}
+		}
+	}
 }
