@@ -1,0 +1,66 @@
+package main
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/crease/crease/cmd/internal/notation"
+)
+
+// flagValue adapts a parser and a printer to pflag.Value.
+type flagValue[T any] struct {
+	value  *T
+	kind   string
+	parse  func(string) (T, error)
+	format func(T) string
+}
+
+func (f flagValue[T]) Type() string   { return f.kind }
+func (f flagValue[T]) String() string { return f.format(*f.value) }
+
+func (f flagValue[T]) Set(text string) error {
+	value, err := f.parse(text)
+	if err == nil {
+		*f.value = value
+	}
+	return err
+}
+
+// newCount is a whole number of least or more, typed as 1000, 1_000 or 1e3.
+func newCount[T int | uint64](value *T, standard, least T) flagValue[T] {
+	*value = standard
+	most := uint64(math.MaxUint64)
+	if T(most) < 0 {
+		most = math.MaxInt
+	}
+	return flagValue[T]{value, "N", func(text string) (T, error) {
+		n, err := notation.ParseCount(text, uint64(least), most)
+		return T(n), err
+	}, func(n T) string { return strconv.FormatUint(uint64(n), 10) }}
+}
+
+// newNumber is one finite number.
+func newNumber(value *float64, standard float64) flagValue[float64] {
+	*value = standard
+	return flagValue[float64]{value, "X", notation.ParseNumber, func(v float64) string { return notation.Numbers([]float64{v}) }}
+}
+
+// newNumbers is a point, or any list of finite numbers. It stays nil until it is given.
+func newNumbers(value *[]float64) flagValue[[]float64] {
+	return flagValue[[]float64]{value, "X,...", notation.ParseNumbers, notation.Numbers}
+}
+
+// newWidths is a repeatable flag; each use adds one list of hidden widths.
+func newWidths(value *[][]int) flagValue[[][]int] {
+	return flagValue[[][]int]{value, "W", func(text string) ([][]int, error) {
+		widths, err := notation.ParseWidths(text)
+		return append(*value, widths), err
+	}, func(rows [][]int) string {
+		texts := make([]string, len(rows))
+		for i, widths := range rows {
+			texts[i] = notation.Widths(widths)
+		}
+		return strings.Join(texts, " ")
+	}}
+}

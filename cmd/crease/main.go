@@ -1,0 +1,39 @@
+// Crease finds the exact piecewise-affine geometry of ReLU networks.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+)
+
+// exitInterrupted is the status that shells give a command ended by Ctrl-C.
+const exitInterrupted = 130
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// run executes one command line, and returns its exit status.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRoot(&app{stdout: stdout, stderr: stderr})
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	message := strings.Join(strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' }), " ")
+	status := 1
+	if errors.Is(err, context.Canceled) {
+		message, status = strings.Replace(message, context.Canceled.Error(), "interrupted", 1), exitInterrupted
+	}
+	_, _ = fmt.Fprintln(stderr, "crease:", message) // nowhere is left to report a failure
+	return status
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/crease/crease/engine/stat"
+)
+
+// number is a float64 that JSON shows as null, and a table as a dash, unless it is finite.
+type number float64
+
+// null is a value that does not apply.
+var null = number(math.NaN())
+
+func (n number) finite() bool { return n-n == 0 }
+
+func (n number) MarshalJSON() ([]byte, error) {
+	if !n.finite() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// String gives six significant digits.
+func (n number) String() string { return n.format("%.6g") }
+
+func (n number) format(verb string) string {
+	if !n.finite() {
+		return "-"
+	}
+	return fmt.Sprintf(verb, float64(n))
+}
+
+func numbers(values []float64) []number {
+	converted := make([]number, len(values))
+	for i, v := range values {
+		converted[i] = number(v)
+	}
+	return converted
+}
+
+// prediction is the theory's half of a statistic.
+type prediction struct {
+	Limit        number `json:"limit"`
+	Finite       number `json:"finite"`
+	FiniteStderr number `json:"finite_stderr"`
+}
+
+// statistic is a measured mean beside its predictions.
+type statistic struct {
+	Mean     number `json:"mean"`
+	Stderr   number `json:"stderr"`
+	Variance number `json:"variance"`
+	prediction
+}
+
+// measured is a statistic with no predictions yet.
+func measured(s stat.Summary) statistic {
+	return statistic{number(s.Mean), number(s.Stderr), number(s.Variance), prediction{null, null, null}}
+}
+
+// withError writes "54.063 ± 0.012": the error to two digits, and the value to match.
+func withError(value, stderr number) string {
+	if !value.finite() || !stderr.finite() || stderr <= 0 {
+		return value.String()
+	}
+	decimals := 1 - int(math.Floor(math.Log10(float64(stderr))))
+	if decimals > 8 || decimals < -6 {
+		return value.String() + " ± " + stderr.format("%.2g")
+	}
+	return fmt.Sprintf("%.*f ± %.[1]*[3]f", max(decimals, 0), float64(value), float64(stderr))
+}
+
+// plural writes "1 layer" or "2 layers".
+func plural[T int | uint64](n T, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+// grouped writes 1,000,000.
+func grouped[T int | uint64](n T) string {
+	digits := strconv.FormatUint(uint64(n), 10)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// textTable is a table for people: the first column flush left, the rest flush right.
+type textTable struct{ rows [][]string }
+
+func newTextTable(header ...string) *textTable { return &textTable{[][]string{header}} }
+
+// add appends a row. Floats get six significant digits.
+func (t *textTable) add(cells ...any) {
+	row := make([]string, len(cells))
+	for i, cell := range cells {
+		if v, ok := cell.(float64); ok {
+			cell = number(v)
+		}
+		row[i] = fmt.Sprint(cell)
+	}
+	t.rows = append(t.rows, row)
+}
+
+func (t *textTable) String() string {
+	widths := map[int]int{}
+	for _, row := range t.rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	var text strings.Builder
+	for _, row := range t.rows {
+		if len(row) == 0 {
+			continue
+		}
+		line := fmt.Sprintf("%-*s", widths[0], row[0])
+		for i, cell := range row[1:] {
+			line += fmt.Sprintf("  %*s", widths[i+1], cell)
+		}
+		text.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	return text.String()
+}
+
+// print writes the document under --json, and otherwise what text returns.
+func (a *app) print(document any, text func() string) error {
+	if !a.json {
+		_, err := fmt.Fprint(a.stdout, text())
+		return err
+	}
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(document)
+}
+
+// note writes one line to standard error.
+func (a *app) note(format string, args ...any) {
+	_, _ = fmt.Fprintf(a.stderr, "crease: "+format+"\n", args...) // a lost note must not fail the job
+}

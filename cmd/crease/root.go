@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crease/crease/kernel"
+)
+
+const maxThreads = 4096
+
+// app holds what every command shares: the global flags and the output streams.
+type app struct {
+	json           bool
+	threads        int
+	stdout, stderr io.Writer
+}
+
+var commands []func(*app) *cobra.Command
+
+// register adds a command to the root. Each command's file calls it from init.
+func register(command func(*app) *cobra.Command) { commands = append(commands, command) }
+
+func newRoot(a *app) *cobra.Command {
+	var kernelName string
+	root := &cobra.Command{
+		Use:           "crease",
+		Short:         "The exact piecewise-affine geometry of ReLU networks",
+		Example:       "  crease sweep --widths 64,64 --networks 1e4",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			set, err := kernel.Parse(kernelName)
+			if err != nil {
+				return fmt.Errorf("--kernel %w", err)
+			}
+			kernel.Use(set)
+			if a.threads > maxThreads {
+				return fmt.Errorf("--threads %d is too many; use at most %d", a.threads, maxThreads)
+			}
+			return nil
+		},
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if strings.Contains(err.Error(), "; ") { // it has a remedy already
+			return err
+		}
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.json, "json", false, "print one JSON document instead of a table")
+	flags.Var(newCount(&a.threads, runtime.GOMAXPROCS(0), 1), "threads", "threads to work on")
+	flags.StringVar(&kernelName, "kernel", "auto", "instruction set: auto, avx512, avx2, neon or generic")
+	completeWith(root, "kernel", "auto", "avx512", "avx2", "neon", "generic")
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+	return root
+}
+
+// completeWith offers a flag's few values to shell completion.
+func completeWith(cmd *cobra.Command, flag string, values ...string) {
+	if err := cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)); err != nil {
+		panic(err)
+	}
+}
+
+// needs accepts exactly the named arguments, as in needs("MODEL", "POINTS").
+func needs(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("%s is missing; see %s --help", names[len(args)], cmd.CommandPath())
+		case len(args) > len(names):
+			return fmt.Errorf("the argument %q is not expected; see %s --help", args[len(names)], cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+// version is the module version that Go recorded in this binary.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
