@@ -69,6 +69,19 @@ word: \
 	MOVQ    (wordAt), mask; \
 	TESTQ   mask, mask; \
 	JEQ     nextWord; \
+	CMPQ    aStep, $8; \
+	JNE     live; \
+	CMPQ    bStride, $256; \
+	JNE     live; \
+	PCALIGN $32; \
+packed:                          /* as live, where shifts do for the multiplications */ \
+	TZCNTQ  mask, bAt; \
+	LEAQ    (aWord)(bAt*8), aAt; \
+	SHLQ    $8, bAt; \
+	TERM; \
+	BLSRQ   mask, mask; \
+	JNE     packed; \
+	JMP     nextWord; \
 	PCALIGN $32; \
 live: \
 	TZCNTQ  mask, bAt;       /* k, within the word */ \
