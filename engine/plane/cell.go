@@ -1,0 +1,60 @@
+package plane
+
+// Cell is a convex polygon on which the network is affine. It and its slices
+// are valid only until the visitor returns.
+type Cell struct {
+	// Index numbers the cells from 0, in the order of their visits.
+	Index int
+	// Vertices run anticlockwise. Those of a sliver may round to one point.
+	Vertices []Point
+	// Sides[i] runs from Vertices[i] to the next vertex.
+	Sides    []Side
+	Area     float64
+	Centroid Point
+	// Pattern has bit k%64 of word k/64 set when hidden neuron k, counted
+	// through the layers in order, has z > 0 inside the cell. A pass-through
+	// unit's bit is clear. No two cells have one pattern.
+	Pattern []uint64
+	// Map holds each output as a function of the plane's coordinates.
+	Map []Affine
+	// Regions divides the cell by predicted class, under [Options.Boundary].
+	// A cell that the boundary does not cross is one region.
+	Regions []Region
+}
+
+// Side names the neuron whose switch made a side of a cell. Where several
+// switch along it, that is the first of the earliest layer.
+type Side struct {
+	// Layer counts from 1, and Neuron from 0. On the box Layer is 0, and
+	// Neuron is 0, 1, 2 or 3 for the bottom, right, top or left.
+	Layer, Neuron int
+}
+
+// Affine is the function f[0]·a + f[1]·b + f[2] of a point (a, b).
+type Affine [3]float64
+
+// At is the function's value at p.
+func (f Affine) At(p Point) float64 { return float64(f[0]*p[0]) + float64(f[1]*p[1]) + f[2] }
+
+// Region is the convex part of a cell where one class is predicted: the largest
+// output, or the first of those that tie. With one output, the class is 1 where
+// that is positive and 0 elsewhere.
+type Region struct {
+	Class    int
+	Vertices []Point
+}
+
+// Edge is a side that two cells share.
+type Edge struct {
+	// Cells holds their indices, the lower first. It lies left of From → To.
+	Cells    [2]int
+	From, To Point
+	Side
+}
+
+// Segment is a straight piece of the decision boundary.
+type Segment struct {
+	// Classes holds the classes to the left and to the right of From → To.
+	Classes  [2]int
+	From, To Point
+}
