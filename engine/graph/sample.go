@@ -1,0 +1,140 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crease/crease/engine/internal/parallel"
+	"github.com/crease/crease/engine/internal/portable"
+	"github.com/crease/crease/engine/network"
+)
+
+// Sample returns the graph of the patterns that the points meet, in any
+// dimension. Nodes come in the order in which they are first met.
+func Sample(ctx context.Context, net *network.Network, points [][]float64, o Options) (*Graph, error) {
+	if err := net.Check(); err != nil {
+		return nil, err
+	}
+	if len(points) == 0 {
+		return nil, errors.New("there are no points; give at least one")
+	}
+	for i, point := range points {
+		if len(point) != net.Dim() {
+			return nil, fmt.Errorf("point %d has %d coordinates, but the network takes %d; give one per input", i, len(point), net.Dim())
+		}
+		if k := slices.IndexFunc(point, notFinite); k >= 0 {
+			return nil, fmt.Errorf("point %d has the coordinate %v; use finite numbers", i, point[k])
+		}
+	}
+	return sample(ctx, net, len(points), func(dst []float64, i int) { copy(dst, points[i]) }, o)
+}
+
+func notFinite(x float64) bool { return x-x != 0 }
+
+// sampled is what the network makes of one batch of points.
+type sampled struct {
+	patterns
+	logProbabilities []float64
+}
+
+// sample is Sample for points that are made on demand, so that memory grows
+// with the nodes alone.
+func sample(ctx context.Context, net *network.Network, points int, point func(dst []float64, i int), o Options) (*Graph, error) {
+	o, err := o.resolve(Hamming)
+	if err != nil {
+		return nil, err
+	}
+	g := newGraph(net, Hamming)
+	g.points = points
+	known := newIndex(&g.patterns)
+	shape := newBatch(net, false)
+	batchOf := shape.clones(parallel.Threads(o.Threads))
+	place := [2]float64{math.NaN(), math.NaN()}
+
+	err = parallel.Map(ctx, o.Threads, (points+shape.rows-1)/shape.rows, func(_ context.Context, worker, job int) (sampled, error) {
+		b, first := batchOf(worker), job*shape.rows
+		s := sampled{patterns: patterns{g.words, make([]uint64, min(b.rows, points-first)*g.words)}}
+		for r := range s.count() {
+			point(b.row(r, net.Dim()), first+r)
+		}
+		b.forward(&s.patterns)
+		for r := range s.count() {
+			s.logProbabilities = appendLogSoftmax(s.logProbabilities, b.row(r, net.Outputs()))
+		}
+		if k := slices.IndexFunc(s.logProbabilities, notFinite); k >= 0 {
+			return s, fmt.Errorf("the outputs overflow at point %d; scale the points or the weights down", first+k/g.classes)
+		}
+		return s, nil
+	}, func(job int, s sampled) error {
+		for r := range s.count() {
+			if net.Dim() == len(place) {
+				point(place[:], job*shape.rows+r)
+			}
+			g.tally(known.insert(s.pattern(r)), job*shape.rows+r, place, s.logProbabilities[r*g.classes:][:g.classes])
+		}
+		if len(g.nodes) > o.MaxNodes {
+			return fmt.Errorf("%w: the points meet more than %d patterns", ErrTooManyNodes, o.MaxNodes)
+		}
+		o.Progress(job*shape.rows + s.count())
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	g.average()
+	edges, err := known.hammingEdges(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g.connect(edges)
+	if err := g.findLipschitz(ctx, net, o.Threads); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// tally adds a point to the sums of node i, which may be the next new one.
+func (g *Graph) tally(i, point int, place [2]float64, logProbability []float64) {
+	if i == len(g.nodes) {
+		g.nodes = append(g.nodes, node{1, place[0], place[1], point})
+		g.logProbabilities = append(g.logProbabilities, logProbability...)
+		return
+	}
+	n := &g.nodes[i]
+	n.mass, n.x, n.y = n.mass+1, n.x+place[0], n.y+place[1]
+	sums := g.logProbability(i)
+	for k, sum := range sums {
+		sums[k] = logAdd(sum, logProbability[k])
+	}
+}
+
+// average turns tally's sums into means.
+func (g *Graph) average() {
+	for i, n := range g.nodes {
+		g.nodes[i] = node{n.mass / float64(g.points), n.x / n.mass, n.y / n.mass, n.firstPoint}
+		sums, logCount := g.logProbability(i), portable.Log(n.mass)
+		for k := range sums {
+			sums[k] -= logCount
+		}
+	}
+}
+
+// findLipschitz takes the largest norm of the Jacobians, which the patterns
+// alone determine.
+func (g *Graph) findLipschitz(ctx context.Context, net *network.Network, threads int) error {
+	shape := newBatch(net, true)
+	batchOf := shape.clones(parallel.Threads(threads))
+	step := max(1, shape.rows/net.Outputs())
+	return parallel.Map(ctx, threads, (len(g.nodes)+step-1)/step, func(_ context.Context, worker, job int) ([]float64, error) {
+		some := patterns{g.words, g.bits[job*step*g.words : min((job+1)*step*g.words, len(g.bits))]}
+		return batchOf(worker).appendJacobians(nil, &some), nil
+	}, func(_ int, jacobians []float64) error {
+		for jacobian := range slices.Chunk(jacobians, net.Outputs()*net.Dim()) {
+			g.lipschitz = largerNorm(g.lipschitz, jacobian, net.Outputs())
+		}
+		return nil
+	})
+}
