@@ -1,0 +1,106 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// chooseColumns returns the columns to read as numbers, and the label's or −1.
+func chooseColumns(s source, o Options) (numeric []int, label int, err error) {
+	names := s.names()
+	dropped := make([]bool, len(names))
+	for _, name := range o.Drop {
+		column, err := findColumn(names, name, "--drop")
+		if err != nil {
+			return nil, 0, err
+		}
+		dropped[column] = true
+	}
+	label = -1
+	if o.Label != "" {
+		if label, err = findColumn(names, o.Label, "--label"); err != nil {
+			return nil, 0, err
+		}
+		if dropped[label] {
+			return nil, 0, fmt.Errorf("column %s is both the label and dropped; take it out of --drop", quote(o.Label))
+		}
+	}
+	for column := range names {
+		if column != label && !dropped[column] && !s.isIndex(column) {
+			numeric = append(numeric, column)
+		}
+	}
+	// An index that has a name, or no header above it, looks like data: it is
+	// left out only when the table would otherwise be one column too wide.
+	if text, ok := s.(*textSource); ok && o.Width > 0 && len(numeric) == o.Width+1 && numeric[0] == 0 && text.counts {
+		numeric = numeric[1:]
+	}
+	return numeric, label, checkWidth(len(numeric), o)
+}
+
+func checkWidth(found int, o Options) error {
+	switch {
+	case o.Width == 0 && found == 0:
+		return errors.New("no column of numbers is left; the table needs at least one")
+	case o.Width == 0 || found == o.Width:
+		return nil
+	}
+	message := fmt.Sprintf("it has %d columns of data, but needs %d", found, o.Width)
+	if found == 1 {
+		message = strings.Replace(message, "columns", "column", 1)
+	}
+	if o.Why != "" {
+		message += " (" + o.Why + ")"
+	}
+	if found > o.Width {
+		return errors.New(message + "; leave the others out with --drop")
+	}
+	return errors.New(message + "; check that it is the right table")
+}
+
+// findColumn prefers the exact name, then another spelling, then a position.
+func findColumn(names []string, wanted, flag string) (int, error) {
+	for _, spell := range []func(string) string{strings.TrimSpace, fold} {
+		key := spell(wanted)
+		matches := func(name string) bool { return name != "" && spell(name) == key }
+		first := slices.IndexFunc(names, matches)
+		if first < 0 {
+			continue
+		}
+		if gap := slices.IndexFunc(names[first+1:], matches); gap >= 0 {
+			return 0, fmt.Errorf("columns %d and %d are both called %s; give %s the position instead", first+1, first+gap+2, quote(wanted), flag)
+		}
+		return first, nil
+	}
+	if position, err := strconv.Atoi(wanted); err == nil && position >= 1 && position <= len(names) {
+		return position - 1, nil
+	}
+	if !slices.ContainsFunc(names, func(name string) bool { return name != "" }) {
+		return 0, fmt.Errorf("%s %s matches no column, as they have no names; give a position from 1 to %d", flag, quote(wanted), len(names))
+	}
+	return 0, fmt.Errorf("%s %s matches no column; the columns are %s", flag, quote(wanted), listNames(names))
+}
+
+// listNames keeps both ends of a long list: labels and ids are usually there.
+func listNames(names []string) string {
+	const end = 20
+	var shown []string
+	for i, name := range names {
+		if i < end || i >= len(names)-end {
+			shown = append(shown, quote(name))
+		} else if i == end {
+			shown = append(shown, fmt.Sprintf("%d more", len(names)-2*end))
+		}
+	}
+	return strings.Join(shown, ", ")
+}
+
+// fold maps the spellings of a name to one: case, spacing and Unicode form.
+func fold(name string) string {
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(name))), " ")
+}
