@@ -26,7 +26,8 @@ type Kernel struct {
 	// every slice from o. All that the slices hold afterwards, and all that the
 	// call passes to o.Keep, must equal what the twin leaves.
 	Build func(o *Operands, size int) Call
-	// Bench makes a typical call, which must bear being repeated.
+	// Bench makes a typical call, which must bear being repeated. It is nil for
+	// the probes, which are the limits that the others are measured against.
 	Bench func(o *Operands) Load
 }
 
@@ -39,6 +40,10 @@ type Load struct {
 	// Flops counts floating-point operations, a fused multiply-add as two, and
 	// Bytes what is loaded and stored.
 	Flops, Bytes int
+	// Footprint is the size of the operands in bytes. Kernel.Load fills it in.
+	Footprint int
+	// Gonum, if set, does the same job on gonum.
+	Gonum func()
 }
 
 var kernels []Kernel
@@ -50,5 +55,15 @@ func Kernels() []Kernel {
 	return slices.SortedFunc(slices.Values(kernels), func(a, b Kernel) int { return cmp.Compare(a.Name, b.Name) })
 }
 
+// Timed lists those of the kernels that have a benchmark.
+func Timed(all []Kernel) []Kernel {
+	return slices.DeleteFunc(slices.Clone(all), func(k Kernel) bool { return k.Bench == nil })
+}
+
 // Load builds the kernel's benchmark, on aligned operands with ordinary values.
-func (k Kernel) Load() Load { return k.Bench(newOperands(Trial{}, nil)) }
+func (k Kernel) Load() Load {
+	o := newOperands(Trial{}, nil)
+	load := k.Bench(o)
+	load.Footprint = o.footprint
+	return load
+}

@@ -24,7 +24,7 @@ func TestEveryKernelMatchesItsTwin(t *testing.T) {
 }
 
 func TestEveryLoadRepeatsWithoutAllocating(t *testing.T) {
-	for _, k := range Kernels() {
+	for _, k := range Timed(Kernels()) {
 		load := k.Load()
 		if load.Items < 1 || load.Unit == "" || load.Bytes < 1 {
 			t.Errorf("%s does not say what work it does: %+v", k.Name, load)
@@ -73,7 +73,7 @@ func TestCheckFindsFaults(t *testing.T) {
 }
 
 func BenchmarkKernel(b *testing.B) {
-	for _, k := range Kernels() {
+	for _, k := range Timed(Kernels()) {
 		for _, set := range kernel.Available() {
 			b.Run(k.Name+"/kernel="+set.String(), func(b *testing.B) {
 				load := k.Load()

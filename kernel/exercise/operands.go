@@ -16,10 +16,11 @@ type Operands struct {
 	// infinities and NaN.
 	Special bool
 
-	offset int
-	pages  *pages // nil puts operands on the heap
-	slices []operand
-	kept   []any
+	offset    int
+	pages     *pages // nil puts operands on the heap
+	slices    []operand
+	kept      []any
+	footprint int
 }
 
 // operand is a slice, and the guard bands on either side of it.
@@ -80,6 +81,7 @@ func Fill[T any](o *Operands, n int, draw func() T) []T {
 func Zeros[T any](o *Operands, n int) []T {
 	var zero T
 	size, align := int(unsafe.Sizeof(zero)), int(unsafe.Alignof(zero))
+	o.footprint += n * size
 	if o.pages == nil {
 		return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(kernel.Aligned(n*size/8+1)))), n)
 	}

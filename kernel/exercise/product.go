@@ -1,6 +1,11 @@
 package exercise
 
-import "github.com/crease/crease/kernel"
+import (
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/gonum"
+
+	"github.com/crease/crease/kernel"
+)
 
 func init() {
 	// The size is the depth, which passes two words of the live mask.
@@ -51,7 +56,10 @@ func benchProduct(o *Operands) Load {
 		CStride: kernel.Panel, AStride: depth, AStep: 1, BStride: kernel.Panel, Rows: rows, Depth: depth,
 	}
 	return Load{
-		Call:  func(s kernel.Set) { s.Product(&p) },
+		Call: func(s kernel.Set) { s.Product(&p) },
+		Gonum: func() {
+			gonum.Implementation{}.Dgemm(blas.NoTrans, blas.NoTrans, rows, kernel.Panel, depth, 1, p.A, p.AStride, p.B, p.BStride, 0, p.C, p.CStride)
+		},
 		Items: rows, Unit: "row",
 		Flops: 2 * rows * depth * kernel.Panel,
 		Bytes: 8 * (len(p.A) + tiles*len(p.B) + len(p.C)),

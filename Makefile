@@ -1,0 +1,47 @@
+# Only Go is needed to build and test. lint also needs golangci-lint, ruff, and
+# mypy with NumPy; bench needs a Python with NumPy, SciPy and numba; dist needs zip.
+PYTHON    ?= python3
+SHA256    ?= $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+
+GOBUILD = CGO_ENABLED=0 go build -trimpath
+
+.PHONY: build test lint bench dist clean
+
+build:
+	$(GOBUILD) -o bin/ ./cmd/crease
+
+test:
+	go test ./...
+
+lint:
+	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "run gofmt -w on:" $$unformatted; exit 1; }
+	GOARCH=amd64 go vet ./...
+	GOARCH=arm64 go vet ./...
+	golangci-lint run
+	ruff check bench
+	ruff format --check bench
+	mypy --config-file bench/pyproject.toml bench
+
+# WORKLOADS narrows the run, as in: make bench WORKLOADS="sweep trace/30-64x2"
+bench: build
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PYTHON) bench/ratios.py --crease bin/crease $(WORKLOADS)
+
+dist:
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		name=crease-$(VERSION)-$$platform; echo "dist/$$name"; \
+		mkdir -p dist/$$name; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(GOBUILD) -ldflags='-s -w' -o dist/$$name/ ./cmd/crease; \
+		cp -R README.md LICENSE docs dist/$$name/; \
+		case $$platform in \
+			windows-*) (cd dist && zip -qr $$name.zip $$name) ;; \
+			*) tar -C dist -czf dist/$$name.tar.gz $$name ;; \
+		esac; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(SHA256) crease-* > SHA256SUMS
+
+clean:
+	rm -rf bin dist
