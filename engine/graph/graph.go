@@ -46,15 +46,15 @@ type Options struct {
 	MaxNodes int
 	// Threads is the number of goroutines; 0 means one per core.
 	Threads int
-	// Progress, if set, is told now and then how many cells or points are
-	// done. Calls never overlap.
-	Progress func(done int)
+	// Progress, if set, is told now and then how many nodes are found, and
+	// what share of the area or the points is done. Calls never overlap.
+	Progress func(nodes int, share float64)
 }
 
 func (o Options) resolve(standard Rule) (Options, error) {
 	o.Edges, o.MaxNodes = cmp.Or(o.Edges, standard), min(cmp.Or(o.MaxNodes, DefaultMaxNodes), indexLimit)
 	if o.Progress == nil {
-		o.Progress = func(int) {}
+		o.Progress = func(int, float64) {}
 	}
 	switch {
 	case o.Edges != Facet && o.Edges != Hamming:

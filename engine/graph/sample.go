@@ -78,7 +78,7 @@ func sample(ctx context.Context, net *network.Network, points int, point func(ds
 		if len(g.nodes) > o.MaxNodes {
 			return fmt.Errorf("%w: the points meet more than %d patterns", ErrTooManyNodes, o.MaxNodes)
 		}
-		o.Progress(job*shape.rows + s.count())
+		o.Progress(len(g.nodes), float64(job*shape.rows+s.count())/float64(points))
 		return nil
 	})
 	if err != nil {

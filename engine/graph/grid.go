@@ -1,0 +1,57 @@
+package graph
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/engine/plane"
+)
+
+// MaxGrid bounds the points along one side of a grid.
+const MaxGrid = 10_000
+
+// Grid returns the graph of the patterns met on an even n × n grid over a
+// plane's box, ends included.
+func Grid(ctx context.Context, net *network.Network, p plane.Plane, n int, o Options) (*Graph, error) {
+	if n < 2 || n > MaxGrid {
+		return nil, fmt.Errorf("a grid of %d points a side is out of range; use 2 to %d", n, MaxGrid)
+	}
+	if err := net.Check(); err != nil {
+		return nil, err
+	}
+	if err := p.Check(net.Dim()); err != nil {
+		return nil, err
+	}
+	a, b := evenly(p.Box.A0, p.Box.A1, n), evenly(p.Box.B0, p.Box.B1, n)
+	return sample(ctx, restrict(net, p), n*n, func(dst []float64, i int) { dst[0], dst[1] = a[i%n], b[i/n] }, o)
+}
+
+// evenly returns the same n values as NumPy's linspace.
+func evenly(first, last float64, n int) []float64 {
+	values, step := make([]float64, n), (last-first)/float64(n-1)
+	for i := range values {
+		values[i] = first + float64(float64(i)*step)
+	}
+	values[n-1] = last
+	return values
+}
+
+// restrict returns the network as a function of the plane's two coordinates.
+func restrict(net *network.Network, p plane.Plane) *network.Network {
+	if p.Origin == nil {
+		return net
+	}
+	old := net.Layers[0]
+	first := network.Layer{Weight: make([]float64, 2*old.Width()), Bias: slices.Clone(old.Bias), Slope: old.Slope}
+	for j := range old.Width() {
+		row := first.Row(j)
+		for i, w := range old.Row(j) {
+			row[0], row[1] = math.FMA(w, p.U[i], row[0]), math.FMA(w, p.V[i], row[1])
+			first.Bias[j] = math.FMA(w, p.Origin[i], first.Bias[j])
+		}
+	}
+	return &network.Network{Layers: append([]network.Layer{first}, net.Layers[1:]...)}
+}
