@@ -71,11 +71,11 @@ func (o Options) resolve(standard Rule) (Options, error) {
 type Node struct {
 	// Mass is the cell's share of the area, or the pattern's share of the points.
 	Mass float64
-	// X and Y are the cell's centroid, or the mean of the pattern's points, in
+	// A and B are the cell's centroid, or the mean of the pattern's points, in
 	// the plane's coordinates. They are NaN for points that are not in 2-D.
-	X, Y float64
+	A, B float64
 	// FirstPoint is the index of the first point with this pattern, or −1 in
-	// an exact graph. A grid is numbered row by row, with X varying fastest.
+	// an exact graph. A grid is numbered row by row, with A varying fastest.
 	FirstPoint int
 	// Degree is the number of neighbours.
 	Degree int
@@ -117,7 +117,7 @@ type Graph struct {
 }
 
 type node struct {
-	mass, x, y float64
+	mass, a, b float64
 	firstPoint int
 }
 
@@ -139,7 +139,7 @@ func (g *Graph) Edges() int { return len(g.edges) }
 // Node returns node i, for 0 ≤ i < Nodes().
 func (g *Graph) Node(i int) Node {
 	n := g.nodes[i]
-	return Node{n.mass, n.x, n.y, n.firstPoint, len(g.neighbours(i)), int(g.component[i])}
+	return Node{n.mass, n.a, n.b, n.firstPoint, len(g.neighbours(i)), int(g.component[i])}
 }
 
 // Edge returns edge i, for 0 ≤ i < Edges(). Edges are sorted by their ends.
@@ -157,16 +157,10 @@ func (g *Graph) Edge(i int) Edge {
 	return e
 }
 
-// Pattern returns node i's pattern: for each hidden neuron, layer after layer,
-// whether z > 0. It is false for pass-through units, which never switch.
-func (g *Graph) Pattern(i int) []bool {
-	words := g.pattern(i)
-	on := make([]bool, g.offsets[len(g.offsets)-1])
-	for bit := range on {
-		on[bit] = isSet(words, bit)
-	}
-	return on
-}
+// Pattern returns a copy of node i's pattern. Bit k%64 of word k/64 is set when
+// hidden neuron k, counted through the layers in order, has z > 0. The bit of a
+// pass-through unit is clear.
+func (g *Graph) Pattern(i int) []uint64 { return slices.Clone(g.pattern(i)) }
 
 func (g *Graph) neighbours(i int) []int32 { return g.neighbour[g.start[i]:g.start[i+1]] }
 

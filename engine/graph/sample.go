@@ -104,7 +104,7 @@ func (g *Graph) tally(i, point int, place [2]float64, logProbability []float64) 
 		return
 	}
 	n := &g.nodes[i]
-	n.mass, n.x, n.y = n.mass+1, n.x+place[0], n.y+place[1]
+	n.mass, n.a, n.b = n.mass+1, n.a+place[0], n.b+place[1]
 	sums := g.logProbability(i)
 	for k, sum := range sums {
 		sums[k] = logAdd(sum, logProbability[k])
@@ -114,7 +114,7 @@ func (g *Graph) tally(i, point int, place [2]float64, logProbability []float64) 
 // average turns tally's sums into means.
 func (g *Graph) average() {
 	for i, n := range g.nodes {
-		g.nodes[i] = node{n.mass / float64(g.points), n.x / n.mass, n.y / n.mass, n.firstPoint}
+		g.nodes[i] = node{n.mass / float64(g.points), n.a / n.mass, n.b / n.mass, n.firstPoint}
 		sums, logCount := g.logProbability(i), portable.Log(n.mass)
 		for k := range sums {
 			sums[k] -= logCount

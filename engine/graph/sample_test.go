@@ -95,6 +95,14 @@ func meanKL(p, q []float64) (sum float64) {
 	return sum
 }
 
+func unpack(pattern []uint64, neurons int) []bool {
+	on := make([]bool, neurons)
+	for bit := range on {
+		on[bit] = isSet(pattern, bit)
+	}
+	return on
+}
+
 func flips(a, b []bool) (differ []int) {
 	for bit := range a {
 		if a[bit] != b[bit] {
@@ -160,7 +168,7 @@ func TestSampleMatchesThePlainMethod(t *testing.T) {
 		}
 		for i, pattern := range patterns {
 			first, _, _ := inspect(net, points[g.Node(i).FirstPoint])
-			if !slices.Equal(g.Pattern(i), pattern) || !slices.Equal(first, pattern) || g.Node(i).Mass != counts[i]/200 {
+			if !slices.Equal(unpack(g.Pattern(i), len(pattern)), pattern) || !slices.Equal(first, pattern) || g.Node(i).Mass != counts[i]/200 {
 				t.Errorf("%v: node %d is %+v, with another pattern or mass", sizes, i, g.Node(i))
 			}
 		}
