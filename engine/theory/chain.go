@@ -1,0 +1,90 @@
+package theory
+
+import (
+	"math"
+
+	"github.com/crease/crease/engine/internal/portable"
+	"github.com/crease/crease/engine/internal/random"
+)
+
+// covariance is that of a neuron's value z and derivative z′ at one point, given
+// the layers before it. From one layer to the next it is a Markov chain.
+//
+// With S = Var z, M = Cov(z, z′) and C = Var z′, we hold S and two ratios, so
+// that a step subtracts nothing. The neuron switches with intensity turn/π.
+type covariance struct {
+	variance float64 // S
+	growth   float64 // M/S
+	turn     float64 // √(SC − M²)/S
+}
+
+// limitCovariance is the mean of the chain at a layer, and its value in the first.
+func limitCovariance(l layer, at place) covariance {
+	square := l.floor + at.miss
+	variance := square + float64(at.position*at.position)
+	return covariance{variance, at.position / variance, math.Sqrt(square) / variance}
+}
+
+// beyondTangent is c.turn less its linearisation in (S, M, C) about their mean. It has the
+// mean of c.turn − mean.turn, but a spread of order 1/width, not 1/√width.
+func (c covariance) beyondTangent(mean covariance) float64 {
+	if mean.turn == 0 {
+		return 0
+	}
+	turn, lean := c.turn/mean.turn, (c.growth-mean.growth)/mean.turn
+	tangent := float64(c.variance / mean.variance * (float64(turn*turn) + float64(lean*lean) - 1))
+	return mean.turn * (turn - 1 - tangent/2)
+}
+
+// step passes through a layer of the given width into next, and returns the
+// likelihood ratio by which everything later must be weighted.
+//
+// A neuron's (z, z′) and its negative have the same outer product, so the Gram
+// matrix of the k active neurons is Wishart. Its Bartlett factors are
+// x ~ χ²(k), y ~ χ²(k − 1) and one normal.
+func (c *covariance) step(stream *random.Stream, width int, next layer) (ratio float64) {
+	active := stream.Heads(width)
+	if active == 0 {
+		*c = covariance{variance: next.bias}
+		return 1
+	}
+	perNeuron := 2 * c.variance / float64(width)
+	var bias float64 // in units of x
+	if next.bias > 0 {
+		bias = next.bias / perNeuron
+	}
+	var x, y float64
+	if active == 1 {
+		x, ratio = loneSquare(stream, bias)
+	} else {
+		x, y, ratio = stream.ChiSquare(active), stream.ChiSquare(active-1), 1
+	}
+	c.variance = next.bias + float64(perNeuron*x)
+	root, total := math.Sqrt(x), bias+x
+	along := float64(c.growth*root) + float64(c.turn*stream.Normal())
+	square := float64(c.turn * c.turn * y)
+	if next.bias > 0 {
+		square += along * along * next.bias / c.variance
+	}
+	c.growth, c.turn = root*along/total, math.Sqrt(square/total)
+	return ratio
+}
+
+// loneSquare draws x ~ χ²(1) by importance.
+//
+// When a layer's only active neuron comes on, half of the next layer switches while
+// x is still about as small as the bias. That is rare if the bias is slight, so
+// some of the draws come from a Cauchy curve of that width.
+func loneSquare(stream *random.Stream, bias float64) (x, ratio float64) {
+	const chance, slight = 0.25, 0.1
+	x = stream.ChiSquare(1)
+	if bias == 0 || bias > slight {
+		return x, 1
+	}
+	if stream.Uniform() < chance {
+		x *= bias / stream.ChiSquare(1)
+	}
+	normal := portable.Exp(-x/2) / (math.Sqrt2 * math.SqrtPi)
+	cauchy := math.Sqrt(bias) / (math.Pi * (bias + float64(x)))
+	return float64(x), normal / (float64((1-chance)*normal) + float64(chance*cauchy))
+}

@@ -1,0 +1,86 @@
+package theory
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/crease/crease/engine/network"
+)
+
+// Bounds that keep every square in the formulas finite.
+const (
+	mostReach = 1e50  // distance from the origin
+	mostBias  = 1e200 // beyond it a neuron's chance to switch is below 1e-50
+)
+
+// layer is what the theory needs of a hidden layer. In the limit, a neuron has
+// variance A + B|x|² at x. Scaling a layer moves no switch, so we divide by B:
+// every law then has the weights of He, and differs only in its biases.
+type layer struct {
+	width int
+	bias  float64 // β/B, this layer's own bias variance
+	floor float64 // A/B, the sum of the biases so far
+	// visible is the chance that a switch here is a kink: that every later layer
+	// has an active neuron. hiddenBound is the union bound on the opposite.
+	visible, hiddenBound float64
+	// controlled says that the layers before are wide enough for the control variate.
+	controlled bool
+	// biasAhead says that this layer, or a later one, has biases.
+	biasAhead bool
+}
+
+// frozen says that the biases swamp the input, so the layer never switches.
+func (l layer) frozen() bool { return l.floor > mostBias }
+
+// layersOf takes a resolved law.
+func layersOf(law network.Law) ([]layer, error) {
+	switch {
+	case law.Init == network.Torch:
+		return nil, fmt.Errorf("%w: the theory needs Gaussian weights, and the torch law is uniform", ErrNotApplicable)
+	case law.Slope != 0:
+		return nil, fmt.Errorf("%w: the theory needs ReLU, and the slope is %v", ErrNotApplicable, law.Slope)
+	}
+	layers := make([]layer, len(law.Widths))
+	mantissa, exponent := 1.0, 0 // of B, which may leave float64's range and return
+	var floor, narrowness float64
+	for l, width := range law.Widths {
+		gain := weightVariance(law, l)
+		if l > 0 {
+			gain *= float64(law.Widths[l-1]) / 2
+		}
+		var shift int
+		mantissa, shift = math.Frexp(mantissa * gain)
+		exponent += shift
+		bias := math.Ldexp(law.BiasVar[l]/mantissa, -exponent)
+		floor += bias
+		layers[l] = layer{width: width, bias: bias, floor: floor, controlled: narrowness <= 0.5}
+		narrowness += 1 / float64(width)
+	}
+	visible, hiddenBound, biasAhead := 1.0, 0.0, false
+	for l := len(layers) - 1; l >= 0; l-- {
+		biasAhead = biasAhead || layers[l].bias > 0
+		layers[l].visible, layers[l].hiddenBound, layers[l].biasAhead = visible, hiddenBound, biasAhead
+		dead := math.Ldexp(1, -min(layers[l].width, 2000))
+		visible *= 1 - dead
+		hiddenBound += dead
+	}
+	return layers, nil
+}
+
+// weightVariance is the variance of one weight of layer l, from 0.
+func weightVariance(law network.Law, l int) float64 {
+	switch {
+	case l > 0:
+		return law.WeightVar[l] / float64(law.Widths[l-1])
+	case law.Init == network.He:
+		return law.WeightVar[0] / float64(law.Dim)
+	}
+	return law.WeightVar[0]
+}
+
+func checkReach(distance float64) error {
+	if distance > mostReach {
+		return fmt.Errorf("%w: the domain reaches further than %g from the origin", ErrNotApplicable, mostReach)
+	}
+	return nil
+}
