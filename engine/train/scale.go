@@ -1,0 +1,100 @@
+package train
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crease/crease/engine/network"
+)
+
+// Scale standardises features: x becomes (x − Mean) / Deviation.
+type Scale struct {
+	Mean, Deviation []float64
+}
+
+// NewScale measures each feature's mean and population deviation. A constant
+// feature gets the deviation 1, so it is only centred.
+func NewScale(d Data) (Scale, error) {
+	if err := d.Check(); err != nil {
+		return Scale{}, err
+	}
+	var s Scale
+	column := make([]float64, len(d.Rows))
+	for j := range d.Rows[0] {
+		for i, row := range d.Rows {
+			column[i] = row[j]
+		}
+		mean, deviation := moments(column)
+		s.Mean, s.Deviation = append(s.Mean, mean), append(s.Deviation, deviation)
+	}
+	return s, nil
+}
+
+func moments(column []float64) (mean, deviation float64) {
+	least, most := slices.Min(column), slices.Max(column)
+	if least == most {
+		return least, 1 // a computed mean could leave a deviation of pure rounding error
+	}
+	// In units of the largest value, no square overflows or vanishes.
+	unit, n := max(-least, most), float64(len(column))
+	var sum, squares float64
+	for _, v := range column {
+		sum += v / unit
+	}
+	for _, v := range column {
+		gap := v/unit - sum/n
+		squares += float64(gap * gap)
+	}
+	return sum / n * unit, math.Sqrt(squares/n) * unit
+}
+
+// Apply returns a standardised copy of d.
+func (s Scale) Apply(d Data) (Data, error) {
+	rows := make([][]float64, len(d.Rows))
+	for i, row := range d.Rows {
+		if err := s.fits(len(row)); err != nil {
+			return Data{}, err
+		}
+		rows[i] = make([]float64, len(row))
+		for j, v := range row {
+			if rows[i][j] = (v - s.Mean[j]) / s.Deviation[j]; !finite(rows[i][j]) {
+				return Data{}, fmt.Errorf("the value %g of feature %d overflows when it is standardised; rescale or drop that column", v, j)
+			}
+		}
+	}
+	d.Rows = rows
+	return d, nil
+}
+
+// Fold returns a network that does to raw features what net does to
+// standardised ones. It shares all layers but the first with net.
+func (s Scale) Fold(net *network.Network) (*network.Network, error) {
+	if err := net.Check(); err != nil {
+		return nil, err
+	}
+	if err := s.fits(net.Dim()); err != nil {
+		return nil, err
+	}
+	folded := &network.Network{Layers: slices.Clone(net.Layers)}
+	first := &folded.Layers[0]
+	first.Weight, first.Bias = slices.Clone(first.Weight), slices.Clone(first.Bias)
+	for j := range first.Bias {
+		row := first.Row(j)
+		for i := range row {
+			row[i] /= s.Deviation[i]
+			first.Bias[j] = math.FMA(-row[i], s.Mean[i], first.Bias[j])
+		}
+	}
+	if err := folded.Check(); err != nil {
+		return nil, fmt.Errorf("a feature varies too little to fold its scale into the weights; rescale or drop it: %w", err)
+	}
+	return folded, nil
+}
+
+func (s Scale) fits(features int) error {
+	if len(s.Mean) != features || len(s.Deviation) != features {
+		return fmt.Errorf("a scale of %d means and %d deviations does not fit %d features; measure it on the same columns", len(s.Mean), len(s.Deviation), features)
+	}
+	return nil
+}
