@@ -18,11 +18,17 @@ type lawFlags struct {
 }
 
 func addLawFlags(cmd *cobra.Command) *lawFlags {
-	f, flags := new(lawFlags), cmd.Flags()
-	flags.Var(newWidths(&f.widths), "widths", "hidden widths, as 64,64,64 or 64x3; repeat it for several rows")
+	f, flags := addWeightFlags(cmd, network.Unit), cmd.Flags()
 	flags.Var(newCount(&f.shared.Dim, 1, 1), "dim", "input dimension")
 	flags.Var(newCount(&f.shared.Outputs, 1, 1), "outputs", "number of outputs")
-	flags.StringVar(&f.family, "init", string(network.Unit), "law of the weights: unit, he or torch")
+	return f
+}
+
+// addWeightFlags is addLawFlags for commands whose data fix the inputs and outputs.
+func addWeightFlags(cmd *cobra.Command, family network.Init) *lawFlags {
+	f, flags := new(lawFlags), cmd.Flags()
+	flags.Var(newWidths(&f.widths), "widths", "hidden widths, as 64,64,64 or 64x3; repeat it for several rows")
+	flags.StringVar(&f.family, "init", string(family), "law of the weights: unit, he or torch")
 	flags.Var(newNumbers(&f.shared.WeightVar), "weight-var", "weight variance, one value or one per layer (default 1; he: 2)")
 	flags.Var(newNumbers(&f.shared.BiasVar), "bias-var", "bias variance, one value or one per layer (default 1; he: 0.1)")
 	flags.Var(newNumber(&f.shared.Slope, 0), "slope", "negative-side slope of every neuron; 0 is ReLU")
