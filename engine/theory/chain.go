@@ -57,7 +57,7 @@ func (c *covariance) step(stream *random.Stream, width int, next layer) (ratio f
 	if active == 1 {
 		x, ratio = loneSquare(stream, bias)
 	} else {
-		x, y, ratio = stream.ChiSquare(active), stream.ChiSquare(active-1), 1
+		x, y, ratio = tiltedSquares(stream, active, c.tiltChance(active, bias, next))
 	}
 	c.variance = next.bias + float64(perNeuron*x)
 	root, total := math.Sqrt(x), bias+x
@@ -68,6 +68,40 @@ func (c *covariance) step(stream *random.Stream, width int, next layer) (ratio f
 	}
 	c.growth, c.turn = root*along/total, math.Sqrt(square/total)
 	return ratio
+}
+
+// tiltedSquares draws x ~ χ²(k) and y ~ χ²(k − 1) by importance.
+//
+// Without a bias, a step multiplies the turn by √(y/x), whose variance is large
+// for small k. Exchanging x and y multiplies their density by exactly that
+// factor, so the ratio cancels it. They are exchanged with the given chance.
+func tiltedSquares(stream *random.Stream, k int, chance float64) (x, y, ratio float64) {
+	x, y = stream.ChiSquare(k), stream.ChiSquare(k-1)
+	if !(chance > 0) {
+		return x, y, 1
+	}
+	if stream.Uniform() < chance {
+		x, y = y, x
+	}
+	return x, y, 1 / (1 - chance + float64(chance*math.Sqrt(y/x)))
+}
+
+// tiltChance is the share of the switches to come that the present turn
+// accounts for, as opposed to the biases. Any chance leaves the mean as it is.
+func (c covariance) tiltChance(active int, bias float64, next layer) float64 {
+	const fewActive = 8
+	chance := float64(active) / (float64(active) + bias)
+	if next.biasAhead {
+		lean := c.growth / c.turn
+		chance /= 1 + float64(lean*lean)
+	}
+	switch {
+	case !next.controlled:
+		return chance
+	case active <= fewActive:
+		return float64(chance / 2) // a ratio of at most 2 keeps the tangent tame
+	}
+	return 0
 }
 
 // loneSquare draws x ~ χ²(1) by importance.
