@@ -1,20 +1,21 @@
 package picture
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"image/color"
+	"io"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/crease/crease/cmd/internal/outfile"
 )
 
 // Sizes, in points but for the first.
@@ -26,14 +27,18 @@ const (
 	panelGap      = 14
 )
 
-// Figure is a grid of panels, with one key beneath them that covers no data.
+// Figure is a grid of panels, with a key beneath them, where it covers no data.
 type Figure struct {
 	Panels []*plot.Plot
 	// Columns is the number of panels in a row; 0 puts all in one row.
 	Columns int
 	// Width and Height are those of one panel; 0 means 4.8 by 3.2 inches.
 	Width, Height vg.Length
-	Key           []Entry
+	// Shares, if set, divides the height of all rows among them; it sums to 1.
+	Shares []float64
+	// Key spans the figure. ColumnKeys, used in its place, has one per column.
+	Key        []Entry
+	ColumnKeys [][]Entry
 }
 
 // Check reports a file name whose extension is no picture format.
@@ -45,12 +50,17 @@ func Check(path string) error {
 // Save draws the figure in the format that path's extension names, and
 // replaces the file in one step.
 func (f Figure) Save(path string) error {
-	columns := max(1, min(cmp.Or(f.Columns, len(f.Panels)), len(f.Panels)))
+	if len(f.Panels) == 0 {
+		return fmt.Errorf("there is nothing to draw in %s; measure something first", path)
+	}
+	columns := min(cmp.Or(f.Columns, len(f.Panels)), len(f.Panels))
 	rows := (len(f.Panels) + columns - 1) / columns
 	width := vg.Length(columns) * cmp.Or(f.Width, defaultWidth)
-	key := layOutKey(f.Key, width-2*pageMargin)
-	height := vg.Length(rows)*cmp.Or(f.Height, defaultHeight) + key.height()
-	canvas, err := newCanvas(path, width, height)
+	if f.ColumnKeys == nil {
+		f.ColumnKeys = [][]Entry{f.Key}
+	}
+	keys := layOutKeys(f.ColumnKeys, width-2*pageMargin)
+	canvas, err := newCanvas(path, width, vg.Length(rows)*cmp.Or(f.Height, defaultHeight)+keys.height())
 	if err != nil {
 		return err
 	}
@@ -58,24 +68,32 @@ func (f Figure) Save(path string) error {
 	page.SetColor(color.White)
 	page.Fill(page.Path())
 	page = draw.Crop(page, pageMargin, -pageMargin, pageMargin, -pageMargin)
-	key.draw(page)
+	keys.draw(page)
+	f.drawPanels(draw.Crop(page, 0, 0, keys.height(), 0), rows, columns)
+	return outfile.Write(path, func(w io.Writer) error {
+		_, err := canvas.WriteTo(w)
+		return err
+	})
+}
 
+func (f Figure) drawPanels(page draw.Canvas, rows, columns int) {
 	grid := make([][]*plot.Plot, rows)
 	for r := range grid {
 		grid[r] = make([]*plot.Plot, columns)
 		copy(grid[r], f.Panels[r*columns:])
 	}
-	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: panelGap, PadY: panelGap}
-	areas := plot.Align(grid, tiles, draw.Crop(page, 0, 0, key.height(), 0))
+	areas := plot.Align(grid, draw.Tiles{Rows: rows, Cols: columns, PadX: panelGap, PadY: panelGap}, page)
+	top := page.Max.Y
+	for r, share := range f.Shares {
+		bottom := top - vg.Length(share)*page.Size().Y
+		for c := range areas[r] {
+			areas[r][c].Min.Y, areas[r][c].Max.Y = bottom, top
+		}
+		top = bottom
+	}
 	for i, panel := range f.Panels {
 		panel.Draw(areas[i/columns][i%columns])
 	}
-
-	var file bytes.Buffer
-	if _, err := canvas.WriteTo(&file); err != nil {
-		return fmt.Errorf("cannot draw %s: %w", path, err)
-	}
-	return maybe.WriteFile(path, file.Bytes(), 0o666)
 }
 
 func newCanvas(path string, width, height vg.Length) (vg.CanvasWriterTo, error) {

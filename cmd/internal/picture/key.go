@@ -31,6 +31,17 @@ func (e Entry) width() vg.Length { return sampleWidth + sampleGap + keyText().Wi
 // key holds entries broken into lines.
 type key [][]Entry
 
+// keys stand side by side, in equal columns.
+type keys []key
+
+func layOutKeys(columns [][]Entry, width vg.Length) keys {
+	all := make(keys, len(columns))
+	for i, entries := range columns {
+		all[i] = layOutKey(entries, width/vg.Length(len(columns))-entryGap)
+	}
+	return all
+}
+
 func layOutKey(entries []Entry, width vg.Length) key {
 	var lines key
 	for _, entry := range entries {
@@ -50,23 +61,28 @@ func lineWidth(line []Entry) vg.Length {
 	return width
 }
 
-func (k key) height() vg.Length {
-	if len(k) == 0 {
-		return 0
+func (ks keys) height() (height vg.Length) {
+	for _, k := range ks {
+		if len(k) > 0 {
+			height = max(height, vg.Length(len(k))*keyLine+keyGap)
+		}
 	}
-	return vg.Length(len(k))*keyLine + keyGap
+	return height
 }
 
-// draw centres the lines at the foot of the page.
-func (k key) draw(page draw.Canvas) {
-	for i, line := range k {
-		x := page.Center().X - lineWidth(line)/2
-		y := page.Min.Y + (vg.Length(len(k)-i)-0.5)*keyLine
-		for _, entry := range line {
-			box := vg.Rectangle{Min: vg.Point{X: x, Y: y - 4}, Max: vg.Point{X: x + sampleWidth, Y: y + 4}}
-			entry.Sample.Thumbnail(&draw.Canvas{Canvas: page.Canvas, Rectangle: box})
-			page.FillText(keyText(), vg.Point{X: box.Max.X + sampleGap, Y: y + 0.8}, entry.Label)
-			x += entry.width() + entryGap
+// draw centres each key in its column, at the foot of the page.
+func (ks keys) draw(page draw.Canvas) {
+	columnWidth := page.Size().X / vg.Length(len(ks))
+	for column, k := range ks {
+		for i, line := range k {
+			x := page.Min.X + (vg.Length(column)+0.5)*columnWidth - lineWidth(line)/2
+			y := page.Min.Y + ks.height() - keyGap - (vg.Length(i)+0.5)*keyLine
+			for _, entry := range line {
+				box := vg.Rectangle{Min: vg.Point{X: x, Y: y - 4}, Max: vg.Point{X: x + sampleWidth, Y: y + 4}}
+				entry.Sample.Thumbnail(&draw.Canvas{Canvas: page.Canvas, Rectangle: box})
+				page.FillText(keyText(), vg.Point{X: box.Max.X + sampleGap, Y: y + 0.8}, entry.Label)
+				x += entry.width() + entryGap
+			}
 		}
 	}
 }
