@@ -13,6 +13,9 @@ import (
 	"github.com/crease/crease/engine/internal/random"
 )
 
+// DefaultChords is the number of chords per ball, unless Options says otherwise.
+const DefaultChords = 1000
+
 // Limits on a radius. Below leastShare of the centre's largest coordinate,
 // rounding the ends of a chord would move them visibly.
 const (
