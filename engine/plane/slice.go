@@ -1,9 +1,12 @@
 package plane
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
+	"github.com/crease/crease/engine/internal/carve"
 	"github.com/crease/crease/engine/network"
 )
 
@@ -62,11 +65,49 @@ type Result struct {
 // Count counts the cells, keeping none. Like Slice, it checks Euler's formula
 // and that the areas add up to the box's, and returns an error if either fails.
 func Count(ctx context.Context, net *network.Network, p Plane, o Options) (Counts, error) {
-	return Counts{}, errors.ErrUnsupported
+	totals, err := run(ctx, net, p, o, carve.Options{}, nil)
+	return countsOf(totals), err
 }
 
 // Slice finds the cells and measures them. It keeps none: they stream to
 // [Options.Visit].
 func Slice(ctx context.Context, net *network.Network, p Plane, o Options) (*Result, error) {
-	return nil, errors.ErrUnsupported
+	wanted := carve.Options{
+		Measure: true, Keys: o.Edges || o.Boundary, Outputs: o.Visit != nil, Classes: o.Boundary,
+		TiesOnly: o.Visit == nil && !o.Edges,
+	}
+	g := newGatherer(o)
+	var newBatch func() carve.Batch
+	if wanted.Keys || wanted.Outputs {
+		newBatch = func() carve.Batch { return &batch{gatherer: g} }
+	}
+	totals, err := run(ctx, net, p, o, wanted, newBatch)
+	if err != nil {
+		return nil, err
+	}
+	g.result.Counts, g.result.Entropy, g.result.SwitchLength = countsOf(totals), totals.Entropy, totals.SwitchLength
+	return g.finish()
+}
+
+func countsOf(t carve.Totals) Counts {
+	return Counts{Cells: t.Cells, Vertices: t.Vertices, FacetEdges: t.SharedSides}
+}
+
+func run(ctx context.Context, net *network.Network, p Plane, o Options, wanted carve.Options, newBatch func() carve.Batch) (carve.Totals, error) {
+	if err := net.Check(); err != nil {
+		return carve.Totals{}, err
+	}
+	if err := p.Check(net.Dim()); err != nil {
+		return carve.Totals{}, err
+	}
+	if o.MaxCells < 0 {
+		return carve.Totals{}, fmt.Errorf("a limit of %d cells is negative; use 1 or more, or 0 for the default", o.MaxCells)
+	}
+	wanted.Threads, wanted.MaxCells, wanted.Exact, wanted.Progress = o.Threads, cmp.Or(o.MaxCells, DefaultMaxCells), o.Exact, o.Progress
+	where := carve.Plane{Box: [4]float64{p.Box.A0, p.Box.A1, p.Box.B0, p.Box.B1}, Origin: p.Origin, U: p.U, V: p.V}
+	totals, err := carve.Run(ctx, net, where, wanted, newBatch)
+	if errors.Is(err, carve.ErrLimit) {
+		err = fmt.Errorf("%w: the box holds more than %d; use a smaller box, or raise the limit with --max-cells", ErrTooManyCells, wanted.MaxCells)
+	}
+	return totals, err
 }

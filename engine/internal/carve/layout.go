@@ -1,0 +1,189 @@
+package carve
+
+import (
+	"math"
+
+	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/kernel"
+)
+
+// layout is a network as the kernels read it, which every walker shares.
+//
+// Each neuron is scaled by a power of two that gives its weights and bias a norm
+// just under 1, and the next layer's weights make up for it. That changes no
+// sign and rounds nothing, and it lets one tolerance serve a whole layer.
+type layout struct {
+	frame
+	net    *network.Network
+	layers []layer // the hidden ones, then the head if it is needed
+	hidden int
+	// first holds layer 1's maps, and firstScale their scale (see state).
+	first      []float64
+	firstScale float64
+}
+
+// layer holds maps, here and in state, as three rows of stride values: every
+// neuron's a, then b, then c, for z = a·u + b·v + c.
+type layer struct {
+	network.Layer
+	inputs, width, stride, words int
+	// offset counts the hidden neurons of the layers before.
+	offset int
+	// weights is indexed [panel][input][neuron in the panel].
+	weights []float64
+	// biases holds the maps when no input is live.
+	biases  []float64
+	maxBias float64
+	// exponents holds the scales: a true z is 2^exponent times ours.
+	exponents []int
+	// gated marks the neurons that can switch, and passing the pass-through units.
+	gated, passing []uint64
+	// leaky says that some slope is neither 0 nor 1.
+	leaky    bool
+	maxSlope float64
+	// homogeneous says that every z, here and before, is 0 at (0, 0).
+	homogeneous bool
+}
+
+// silent is the exponent of a value that is 0 everywhere.
+const silent = math.MinInt32
+
+func newLayout(net *network.Network, p Plane, withHead bool) *layout {
+	l := &layout{frame: newFrame(p), net: net, hidden: len(net.Layers) - 1}
+	count := l.hidden
+	if withHead {
+		count++
+	}
+	l.layers = make([]layer, count)
+	inputs, exponents := l.inputMaps()
+	offset, homogeneous := 0, l.centred
+	for i := range l.layers {
+		y := &l.layers[i]
+		y.fill(net.Layers[i], exponents, i == l.hidden)
+		homogeneous = homogeneous && allZero(y.Bias)
+		y.offset, y.homogeneous = offset, homogeneous
+		offset, exponents = offset+y.width, y.exponents
+	}
+	if count > 0 {
+		y := &l.layers[0]
+		l.first = y.newMaps()
+		copy(l.first, y.biases)
+		y.accumulate(kernel.Active(), l.first, inputs, y.inputs, 0, y.inputs, nil)
+		// The inputs' sizes are under 2, and so is the rows' norm.
+		l.firstScale = 1 + float64(2*math.Sqrt(float64(y.inputs)))
+	}
+	return l
+}
+
+// inputMaps returns the network's inputs, scaled like the neurons of a layer.
+func (f *frame) inputMaps() (maps []float64, exponents []int) {
+	n := len(f.origin)
+	maps, exponents = make([]float64, 3*n), make([]int, n)
+	for i := range n {
+		a, b, c, size := f.input(i)
+		if size == 0 {
+			exponents[i] = silent
+			continue
+		}
+		e := exponentOf(size)
+		maps[i], maps[n+i], maps[2*n+i], exponents[i] = scaleBy(a, -e), scaleBy(b, -e), scaleBy(c, -e), e
+	}
+	return maps, exponents
+}
+
+// newMaps leaves room to read a whole word of neurons at the end.
+func (y *layer) newMaps() []float64 { return kernel.Aligned(3*y.stride + kernel.Panel) }
+
+func (y *layer) fill(stored network.Layer, inputExponents []int, head bool) {
+	y.Layer, y.inputs, y.width = stored, stored.Inputs(), stored.Width()
+	y.stride, y.words = kernel.Panels(y.width)*kernel.Panel, (y.width+63)/64
+	y.weights, y.biases, y.exponents = kernel.Aligned(y.stride*y.inputs), y.newMaps(), make([]int, y.width)
+	y.gated, y.passing, y.maxSlope = make([]uint64, y.words), make([]uint64, y.words), 1
+	largest := silent
+	for j := range y.exponents {
+		y.exponents[j] = normExponent(y.row(j), inputExponents, y.Bias[j])
+		largest = max(largest, y.exponents[j])
+	}
+	for j, e := range y.exponents {
+		if head { // outputs are compared with each other, so they share a scale
+			e, y.exponents[j] = largest, largest
+		}
+		if e == silent {
+			continue
+		}
+		column := y.weights[j/kernel.Panel*kernel.Panel*y.inputs+j%kernel.Panel:]
+		for i, w := range y.row(j) {
+			if from := inputExponents[i]; from != silent {
+				column[i*kernel.Panel] = scaleBy(w, from-e)
+			}
+		}
+		y.biases[2*y.stride+j] = scaleBy(y.Bias[j], -e)
+		y.maxBias = max(y.maxBias, math.Abs(y.biases[2*y.stride+j]))
+		if !head {
+			y.noteSlope(j)
+		}
+	}
+}
+
+func (y *layer) row(j int) []float64 { return y.Weight[j*y.inputs : (j+1)*y.inputs] }
+
+func (y *layer) noteSlope(j int) {
+	slope := y.SlopeOf(j)
+	if slope == 1 {
+		y.passing[j/64] |= 1 << (j % 64)
+		return
+	}
+	y.gated[j/64] |= 1 << (j % 64)
+	y.leaky = y.leaky || slope != 0
+	y.maxSlope = max(y.maxSlope, math.Abs(slope))
+}
+
+// normExponent returns the least e for which 2^e exceeds the norm of the bias
+// and the weights, each times its input's scale. Nothing overflows on the way.
+func normExponent(row []float64, inputExponents []int, bias float64) int {
+	top := silent
+	if bias != 0 {
+		top = exponentOf(bias)
+	}
+	for i, w := range row {
+		if from := inputExponents[i]; w != 0 && from != silent {
+			top = max(top, exponentOf(w)+from)
+		}
+	}
+	if top == silent {
+		return silent
+	}
+	bias = scaleBy(bias, -top)
+	squares := float64(bias * bias)
+	for i, w := range row {
+		if from := inputExponents[i]; from != silent {
+			w = scaleBy(w, from-top)
+			squares += float64(w * w)
+		}
+	}
+	return top + exponentOf(squares)>>1 + 1
+}
+
+// exponentOf is ⌊log2 |x|⌋, or −1023 for a subnormal.
+func exponentOf(x float64) int { return int(math.Float64bits(x)>>52&0x7FF) - 1023 }
+
+// scaleBy is x·2^e.
+func scaleBy(x float64, e int) float64 {
+	if uint(e+1022) > 2045 {
+		return math.Ldexp(x, e)
+	}
+	return float64(x * math.Float64frombits(uint64(e+1023)<<52))
+}
+
+// accumulate adds to sum the products of this layer's weights with the maps of
+// the live inputs among the count that start at from.
+func (y *layer) accumulate(set kernel.Set, sum, inputs []float64, stride, from, count int, live []uint64) {
+	p := kernel.Product{
+		A: inputs[from:], CStride: y.stride, AStride: stride, AStep: 1, BStride: kernel.Panel,
+		Rows: 3, Depth: count, Live: live, Accumulate: true,
+	}
+	for j := 0; j < y.stride; j += kernel.Panel {
+		p.C, p.B = sum[j:], y.weights[j*y.inputs+from*kernel.Panel:]
+		set.Product(&p)
+	}
+}

@@ -1,0 +1,139 @@
+// Package carve cuts a box into the cells of a network, depth first.
+//
+// On a polygon that the earlier layers have cut out, each neuron of the next is
+// an affine map. The classify kernel sets aside those that are clearly on or
+// off. The rest get their exact signs at every corner, as bits, and the polygon
+// is split by each that crosses it; only the two new corners of a split need new
+// signs. The following layer's maps are one product over the neurons that are on
+// throughout, plus a row for each that turns on in the part being visited.
+// Memory is the recursion's alone.
+package carve
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/crease/crease/kernel"
+)
+
+// Plane is the box a0, a1, b0, b1 in the plane Origin + a·U + b·V, or in the
+// input plane if those are nil. The caller has checked it.
+type Plane struct {
+	Box          [4]float64
+	Origin, U, V []float64
+}
+
+// Options says what a walk must find, beyond the counts.
+type Options struct {
+	Threads, MaxCells int
+	Exact             bool
+	Progress          func(cells int, share float64)
+	// Measure finds the entropy and the switch lengths. Batches need it.
+	Measure bool
+	// Keys, Outputs and Classes fill in those parts of a [Cell]. Classes needs Keys.
+	Keys, Outputs, Classes bool
+	// TiesOnly skips the cells in which no region has a side with a key.
+	TiesOnly bool
+}
+
+// ErrLimit says that there are more cells than [Options.MaxCells].
+var ErrLimit = errors.New("carve: past the cell limit")
+
+// walker is one goroutine's recursion.
+type walker struct {
+	*layout
+	Options
+	tally
+	set    kernel.Set
+	states []state
+	// The split at depth d is along lines[d], and its parts lie in room[d].
+	lines []line
+	room  [][]corner
+	exact oracle
+	err   error
+
+	// credit is the work, in cells, that may be done before the next report.
+	credit   int
+	reported struct {
+		cells int
+		area  int64
+	}
+	progress *progress
+	share
+
+	cell               Cell
+	patternKey         uint64
+	classes, shortlist []class
+	outlines           []Vertex
+}
+
+// Work is counted in cells: this much between reports, and for an exact answer.
+const (
+	reportEvery = 1024
+	exactCost   = 16
+)
+
+func newWalker(l *layout, o Options, p *progress) *walker {
+	w := &walker{layout: l, Options: o, set: kernel.Active(), progress: p, credit: reportEvery, states: make([]state, len(l.layers))}
+	w.lengths = make([]sum, l.hidden)
+	w.exact = oracle{layout: l, states: w.states, epochs: make([]int, len(l.layers))}
+	neurons := 0
+	for i := range w.states {
+		s := &w.states[i]
+		s.layer, s.index = &l.layers[i], i
+		if i == l.hidden {
+			break
+		}
+		neurons += s.width
+		masks := slices.Collect(slices.Chunk(make([]uint64, 5*s.words), s.words))
+		s.above, s.open, s.pattern, s.packed, s.live = masks[0], masks[1], masks[2], masks[3], masks[4]
+		if i+1 < len(w.states) {
+			s.next, s.sums = &w.states[i+1], [][]float64{l.layers[i+1].newMaps()}
+		}
+		if s.leaky {
+			s.floor, s.rise = s.newMaps(), s.newMaps()
+		}
+	}
+	w.cell.Pattern = make([]uint64, (neurons+63)/64)
+	if o.Classes {
+		w.classes = distinctClasses(l.net.Head())
+	}
+	return w
+}
+
+// walk visits the cells that fall to this walker.
+func (w *walker) walk(ctx context.Context) error {
+	w.ctx = ctx
+	var box []corner
+	box, w.lines = w.box()
+	w.room = make([][]corner, boxSides)
+	if len(w.states) == 0 {
+		w.finish(box, boxSides)
+	} else {
+		w.states[0].scale = w.firstScale
+		w.enter(&w.states[0], box, w.first, boxSides)
+	}
+	w.report()
+	return w.err
+}
+
+// fail ends the walk with the first error that is not nil.
+func (w *walker) fail(err error) {
+	if w.err == nil {
+		w.err = err
+	}
+}
+
+func (w *walker) spend(work int) {
+	if w.credit -= work; w.credit < 0 {
+		w.report()
+	}
+}
+
+func (w *walker) report() {
+	w.credit = reportEvery
+	w.fail(context.Cause(w.ctx))
+	w.fail(w.progress.add(w.cells-w.reported.cells, w.tally.area-w.reported.area))
+	w.reported.cells, w.reported.area = w.cells, w.tally.area
+}
