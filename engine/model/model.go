@@ -1,8 +1,15 @@
 // Package model reads and writes networks as files.
+//
+// Load reads .json, .onnx, .safetensors, .npz, .nnet and torch.save files, and
+// lowers each to a chain of dense layers. Nothing in a file is ever executed, and
+// a file that claims more than it holds is refused before memory is set aside for
+// the claim. Errors name the flags of the crease command, which match Options.
 package model
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,50 +17,97 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/crease/crease/engine/internal/format/layerjson"
+	"github.com/crease/crease/engine/internal/format/safetensors"
 	"github.com/crease/crease/engine/network"
 )
 
-// Options supplies what a file of weights alone does not say.
-type Options struct{}
-
 // Model is a network as it was understood from a file.
 type Model struct {
+	// Network has passed its Check.
 	Network *network.Network
-	Format  string
-	Notes   []string
+	// Format is json, onnx, safetensors, npz, torch or nnet.
+	Format string
+	// Rounded reports that merging linear steps (a normalisation, a scaling, a
+	// pooling) rounded some weight to float64. Counts are then exact for Network,
+	// which is the file's function to within that rounding.
+	Rounded bool
+	// Notes say how the file was read: what was dropped, added or left at its default.
+	Notes []string
+	// Assumptions say where the file could be read in more than one way, and
+	// which option settles it. Show them to the user.
+	Assumptions []string
 }
 
-// Load reads the model at path. The network has passed Check.
-func Load(path string, _ Options) (*Model, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	net, err := layerjson.Read(text)
-	if err == nil {
-		err = net.Check()
-	}
+// Load reads the model at path, in the format that its extension names.
+func Load(path string, o Options) (*Model, error) {
+	m, err := load(path, o)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &Model{Network: net, Format: "json"}, nil
+	return m, nil
 }
+
+func load(path string, o Options) (*Model, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	// Opening a pipe could wait for ever, so look first.
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; check the path", withoutPath(err))
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file; name the model's own file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; check the file's permissions", withoutPath(err))
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return read(source{file, info.Size(), path}, o)
+}
+
+func withoutPath(err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		return inner.Err
+	}
+	return err
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // CheckSave reports whether Save knows the format that path's extension names.
 func CheckSave(path string) error {
-	if strings.ToLower(filepath.Ext(path)) != ".json" {
-		return fmt.Errorf("%s: a model is saved as .json", path)
+	if e := extension(path); e != ".json" && e != ".safetensors" {
+		return fmt.Errorf("%s: a model cannot be saved under that extension; use .json or .safetensors", path)
 	}
 	return nil
 }
 
-// Save writes the network to path.
+// Save writes the network as .json or .safetensors, by path's extension. Load
+// gives back the same values and slopes from either. The safetensors file is the
+// state dict of a PyTorch nn.Sequential that alternates nn.Linear and activations.
+// Except on Windows, a failure leaves an earlier file of that name intact.
 func Save(path string, net *network.Network) error {
 	if err := CheckSave(path); err != nil {
 		return err
 	}
-	if err := net.Check(); err != nil {
-		return err
+	data, err := encode(extension(path), net)
+	if err == nil {
+		err = maybe.WriteFile(path, data, 0o666)
 	}
-	return maybe.WriteFile(path, layerjson.Encode(net), 0o666)
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
+	}
+	return nil
+}
+
+func encode(extension string, net *network.Network) ([]byte, error) {
+	if err := net.Check(); err != nil {
+		return nil, err
+	}
+	if extension == ".json" {
+		return layerjson.Encode(net), nil
+	}
+	return safetensors.Encode(net)
 }

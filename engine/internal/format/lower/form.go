@@ -1,0 +1,157 @@
+// Package lower turns a computation of affine steps and rectifiers into a chain
+// of dense layers. Every value is a Form, affine in the units of one layer:
+// affine steps fold into it, a rectifier makes it a neuron of the next layer,
+// and pass-through units carry it down to meet a deeper branch.
+package lower
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Form is bias + Σ weights[i]·(unit units[i] of layer depth). Layer 0 is the
+// input. Its value never changes, so forms share their slices.
+type Form struct {
+	depth   int
+	units   []int32
+	weights []float64
+	bias    float64
+	carried *Form // the same value one layer deeper, once a pass-through unit holds it
+}
+
+// Constant returns the form with no terms.
+func Constant(c float64) *Form { return &Form{bias: c} }
+
+// Terms counts the non-zero weights of the forms.
+func Terms(forms []*Form) (n int) {
+	for _, f := range forms {
+		n += len(f.units)
+	}
+	return n
+}
+
+// Mul is x·y, noting whether it was rounded.
+func (b *Builder) Mul(x, y float64) float64 {
+	p := float64(x * y)
+	if !b.rounded && x != 0 && y != 0 && math.Abs(x) != 1 && math.Abs(y) != 1 {
+		// Below 2^-960 the residual could itself underflow.
+		b.rounded = math.FMA(x, y, -p) != 0 || math.Abs(p) < 0x1p-960
+	}
+	return p
+}
+
+// Add is x + y, noting whether it was rounded.
+func (b *Builder) Add(x, y float64) float64 {
+	s := x + y
+	// Taking the larger term from the sum is exact, and shows what was lost.
+	b.rounded = b.rounded || s-x != y || s-y != x
+	return s
+}
+
+// Div is x / y, noting whether it was rounded.
+func (b *Builder) Div(x, y float64) float64 {
+	q := x / y
+	b.rounded = b.rounded || b.Mul(q, y) != x
+	return q
+}
+
+// Sqrt is √x, noting whether it was rounded.
+func (b *Builder) Sqrt(x float64) float64 {
+	r := math.Sqrt(x)
+	b.rounded = b.rounded || b.Mul(r, r) != x
+	return r
+}
+
+// Shift returns f + c.
+func (b *Builder) Shift(f *Form, c float64) *Form {
+	if c == 0 {
+		return f
+	}
+	return &Form{depth: f.depth, units: f.units, weights: f.weights, bias: b.Add(f.bias, c)}
+}
+
+// Scale returns f·c.
+func (b *Builder) Scale(f *Form, c float64) *Form { return b.each(f, c, b.Mul) }
+
+// Divide returns f / c.
+func (b *Builder) Divide(f *Form, c float64) *Form { return b.each(f, c, b.Div) }
+
+func (b *Builder) each(f *Form, c float64, op func(x, y float64) float64) *Form {
+	if c == 1 || !b.spendTerms(len(f.weights)) {
+		return f
+	}
+	weights := make([]float64, len(f.weights))
+	for i, w := range f.weights {
+		weights[i] = op(w, c)
+	}
+	return &Form{depth: f.depth, units: f.units, weights: weights, bias: op(f.bias, c)}
+}
+
+// sum is the form that Accumulate is building, spread out by unit.
+type sum struct {
+	depth  int
+	bias   float64
+	weight []float64
+	held   []bool
+	units  []int32 // those that are held
+}
+
+// Accumulate adds w·f to the running sum, whose forms must share a layer: see Align.
+func (b *Builder) Accumulate(w float64, f *Form) {
+	s := &b.sum
+	s.depth = max(s.depth, f.depth)
+	if w == 0 || !b.Spend(1+len(f.units)) {
+		return
+	}
+	s.bias = b.Add(s.bias, b.Mul(w, f.bias))
+	for i, u := range f.units {
+		if !s.held[u] {
+			s.held[u] = true
+			s.units = append(s.units, u)
+		}
+		s.weight[u] = b.Add(s.weight[u], b.Mul(w, f.weights[i]))
+	}
+}
+
+// Total returns the running sum, and clears it.
+func (b *Builder) Total() *Form {
+	s := &b.sum
+	f := &Form{depth: s.depth, bias: s.bias}
+	if b.spendTerms(len(s.units)) {
+		f.units, f.weights = slices.Clone(s.units), make([]float64, len(s.units))
+		for i, u := range s.units {
+			f.weights[i] = s.weight[u]
+		}
+	}
+	for _, u := range s.units {
+		s.weight[u], s.held[u] = 0, false
+	}
+	s.depth, s.bias, s.units = 0, 0, s.units[:0]
+	return f
+}
+
+// Dense returns the n forms Σ_i weight[j·rowStride + i·columnStride]·x[i].
+func (b *Builder) Dense(x []*Form, n int, weight []float64, rowStride, columnStride int) []*Form {
+	b.Foresee(n * (len(x) + Terms(x)))
+	y := make([]*Form, n)
+	for j := range y {
+		for i := 0; i < len(x) && b.err == nil; i++ {
+			b.Accumulate(weight[j*rowStride+i*columnStride], x[i])
+		}
+		y[j] = b.Total()
+	}
+	return y
+}
+
+// Norm is one channel of a batch normalisation at inference.
+type Norm struct{ Scale, Bias, Mean, Variance, Epsilon float64 }
+
+// Normalise returns (f − Mean)·Scale / √(Variance + Epsilon) + Bias.
+func (b *Builder) Normalise(f *Form, n Norm) *Form {
+	if n.Variance+n.Epsilon <= 0 {
+		b.fail(fmt.Errorf("a batch normalisation has the variance %v, which is not positive; export the model again", n.Variance))
+	}
+	gain := b.Div(n.Scale, b.Sqrt(b.Add(n.Variance, n.Epsilon)))
+	return b.Shift(b.Scale(b.Shift(f, -n.Mean), gain), n.Bias)
+}

@@ -1,0 +1,174 @@
+package model
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/crease/crease/engine/internal/format/layerjson"
+	"github.com/crease/crease/engine/internal/format/lower"
+	"github.com/crease/crease/engine/internal/format/nnet"
+	"github.com/crease/crease/engine/internal/format/npz"
+	"github.com/crease/crease/engine/internal/format/safetensors"
+	"github.com/crease/crease/engine/internal/format/state"
+	"github.com/crease/crease/engine/internal/format/tensor"
+	"github.com/crease/crease/engine/internal/format/torch"
+	"github.com/crease/crease/engine/network"
+)
+
+// maxWhole bounds the files that are read into memory whole. The largest network
+// takes a little less as .json.
+const maxWhole = 1 << 32
+
+// source is an open model file.
+type source struct {
+	io.ReaderAt
+	size int64
+	path string
+}
+
+var formats = []struct {
+	name       string
+	extensions []string
+	read       func(source, Options) (*lower.Result, error)
+}{
+	{"json", []string{".json"}, readJSON},
+	{"safetensors", []string{".safetensors"}, readSafetensors},
+	{"npz", []string{".npz"}, readNPZ},
+	{"torch", []string{".pt", ".pth", ".ckpt", ".bin", ".tar", ".pkl"}, readTorch},
+	{"nnet", []string{".nnet"}, readNNet},
+}
+
+func read(s source, o Options) (*Model, error) {
+	start := make([]byte, 32)
+	if n, _ := s.ReadAt(start, 0); n == 0 {
+		return nil, errors.New("the file is empty; copy or save it again")
+	}
+	if bytes.HasPrefix(start, []byte("version https://git-lfs")) {
+		return nil, errors.New("it is a Git LFS pointer, not the model; fetch it with git lfs pull")
+	}
+	for _, format := range formats {
+		if slices.Contains(format.extensions, extension(s.path)) {
+			r, err := format.read(s, o)
+			if err != nil {
+				return nil, err
+			}
+			return &Model{Network: r.Network, Format: format.name, Rounded: r.Rounded, Notes: r.Notes, Assumptions: r.Assumptions}, nil
+		}
+	}
+	return nil, fmt.Errorf("the extension %q is not that of a model format; use .onnx, .safetensors, .npz, .pt, .nnet or .json", extension(s.path))
+}
+
+func (s source) whole() ([]byte, error) {
+	if s.size > maxWhole {
+		return nil, fmt.Errorf("its %d bytes are more than the limit of %d; use a smaller model", s.size, maxWhole)
+	}
+	data := make([]byte, s.size)
+	_, err := io.ReadFull(io.NewSectionReader(s, 0, s.size), data)
+	return data, err
+}
+
+// text returns the file as UTF-8, without a byte-order mark.
+func (s source) text() ([]byte, error) {
+	data, err := s.whole()
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	return data, err
+}
+
+func readJSON(s source, o Options) (*lower.Result, error) {
+	text, err := s.text()
+	if err != nil {
+		return nil, err
+	}
+	net, err := layerjson.Read(text)
+	if err != nil {
+		return nil, err
+	}
+	// With no slope anywhere, the file is one of weights alone.
+	if o.Slope != nil && !slices.ContainsFunc(net.Hidden(), func(l network.Layer) bool { return l.Slope != nil }) {
+		for l, layer := range net.Hidden() {
+			net.Layers[l].Slope = slices.Repeat([]float64{*o.Slope}, layer.Width())
+		}
+		o.Slope = nil
+	}
+	if err := o.refuse(); err != nil {
+		return nil, err
+	}
+	return &lower.Result{Network: net}, net.Check()
+}
+
+func readNNet(s source, o Options) (*lower.Result, error) {
+	if err := o.refuse(); err != nil {
+		return nil, err
+	}
+	text, err := s.text()
+	if err != nil {
+		return nil, err
+	}
+	return nnet.Read(text)
+}
+
+func readSafetensors(s source, o Options) (*lower.Result, error) {
+	tensors, slopes, err := safetensors.Read(s, s.size)
+	if err != nil {
+		return nil, err
+	}
+	known := o.forState()
+	known.Slopes = slopes
+	return build(tensors, o.Prefix, known)
+}
+
+func readNPZ(s source, o Options) (*lower.Result, error) {
+	tensors, err := npz.Read(s, s.size)
+	if err != nil {
+		return nil, err
+	}
+	return build(tensors, o.Prefix, o.forState())
+}
+
+func readTorch(s source, o Options) (*lower.Result, error) {
+	tensors, key, err := torch.Read(s, s.size, o.Prefix)
+	if err != nil {
+		return nil, err
+	}
+	known := o.forState()
+	known.Ordered = true
+	if len(key) <= len(o.Prefix) {
+		return build(tensors, o.Prefix, known)
+	}
+	result, err := build(tensors, key, known)
+	if err == nil {
+		result.Notes = append(result.Notes, fmt.Sprintf("the weights are those under the checkpoint's key %q", strings.TrimSuffix(key, ".")))
+	}
+	return result, err
+}
+
+// build makes a network from the tensors whose names start with prefix.
+func build(tensors []tensor.Tensor, prefix string, known state.Options) (*lower.Result, error) {
+	if prefix == "" {
+		return state.Build(tensors, known)
+	}
+	// "actor" means "actor." where there is one, and then does not mean "actor_target".
+	if slices.ContainsFunc(tensors, func(t tensor.Tensor) bool { return strings.HasPrefix(t.Name, prefix+".") }) {
+		prefix += "."
+	}
+	var kept []tensor.Tensor
+	for _, t := range tensors {
+		if name, found := strings.CutPrefix(t.Name, prefix); found {
+			t.Name = name
+			kept = append(kept, t)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, fmt.Errorf("no tensor's name starts with --prefix %q; leave it out to see the names", prefix)
+	}
+	return state.Build(kept, known)
+}
