@@ -44,6 +44,14 @@ func (p progress) set(done int64) {
 	}
 }
 
+// setOf is set for a total that changes.
+func (p progress) setOf(done, total int64) {
+	if p.bar != nil && p.bar.GetMax64() != total {
+		p.bar.ChangeMax64(total)
+	}
+	p.set(min(done, total-1)) // a full bar is drawn no more
+}
+
 // close wipes the bar. Call it before printing.
 func (p progress) close() {
 	if p.bar != nil {

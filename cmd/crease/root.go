@@ -63,6 +63,12 @@ func newRoot(a *app) *cobra.Command {
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Example = "  crease completion bash"
+	for _, shell := range completion.Commands() {
+		shell.Example = "  crease completion " + shell.Name()
+	}
 	return root
 }
 

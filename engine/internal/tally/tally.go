@@ -1,0 +1,89 @@
+// Package tally holds what a sweep counts, as integers that add up to the same
+// totals in any order, and keeps track of which networks they cover.
+package tally
+
+import (
+	"slices"
+
+	"github.com/crease/crease/engine/stat"
+)
+
+// Tally sums the counts of some networks of one row. The zero value is empty.
+// Its JSON is part of the run folder's format.
+type Tally struct {
+	Networks uint64 `json:"networks"`
+	// Hash is the sum of the networks' hashes.
+	Hash Hash `json:"hash"`
+	// Fallbacks counts the times that integers had to decide.
+	Fallbacks uint64 `json:"fallbacks,omitzero"`
+
+	// On a ball, each network's value of these is its sum over the chords.
+	Layers      []stat.Moments `json:"layers,omitempty"`
+	Switches    stat.Moments   `json:"switches,omitzero"`
+	Breakpoints stat.Moments   `json:"breakpoints,omitzero"`
+	Kinks       stat.Moments   `json:"kinks,omitzero"`
+	Invisible   stat.Moments   `json:"invisible,omitzero"`
+	// Conditional is per layer, in fixed point.
+	Conditional []stat.Moments `json:"conditional,omitempty"`
+	Cells       stat.Moments   `json:"cells,omitzero"`
+
+	// Histogram counts networks by their regions, or their cells.
+	Histogram map[uint64]uint64 `json:"histogram,omitempty"`
+	// Positions counts the switches of Located networks in equal bins along
+	// the segment, layer after layer.
+	Positions []uint64 `json:"positions,omitempty"`
+	Located   uint64   `json:"located,omitzero"`
+}
+
+// Merge adds other's networks, which must be others than t's.
+func (t *Tally) Merge(other *Tally) {
+	t.Networks += other.Networks
+	t.Hash.Add(other.Hash)
+	t.Fallbacks += other.Fallbacks
+	t.Layers = mergeEach(t.Layers, other.Layers)
+	t.Switches.Merge(other.Switches)
+	t.Breakpoints.Merge(other.Breakpoints)
+	t.Kinks.Merge(other.Kinks)
+	t.Invisible.Merge(other.Invisible)
+	t.Conditional = mergeEach(t.Conditional, other.Conditional)
+	t.Cells.Merge(other.Cells)
+	for value, networks := range other.Histogram {
+		t.Count(value, networks)
+	}
+	t.Positions = Extend(t.Positions, len(other.Positions))
+	for i, switches := range other.Positions {
+		t.Positions[i] += switches
+	}
+	t.Located += other.Located
+}
+
+// Count adds networks to the histogram.
+func (t *Tally) Count(value, networks uint64) {
+	if t.Histogram == nil {
+		t.Histogram = map[uint64]uint64{}
+	}
+	t.Histogram[value] += networks
+}
+
+// Reset empties the tally, and keeps its memory.
+func (t *Tally) Reset() {
+	clear(t.Histogram)
+	*t = Tally{Layers: t.Layers[:0], Conditional: t.Conditional[:0], Histogram: t.Histogram, Positions: t.Positions[:0]}
+}
+
+// Extend appends zeros until there are at least n values.
+func Extend[T any](values []T, n int) []T {
+	if had := len(values); had < n {
+		values = slices.Grow(values, n-had)[:n]
+		clear(values[had:])
+	}
+	return values
+}
+
+func mergeEach(sums, terms []stat.Moments) []stat.Moments {
+	sums = Extend(sums, len(terms))
+	for i, term := range terms {
+		sums[i].Merge(term)
+	}
+	return sums
+}
