@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/crease/crease/engine/internal/format/lower"
 	"github.com/crease/crease/engine/internal/format/nnet"
 	"github.com/crease/crease/engine/internal/format/npz"
+	"github.com/crease/crease/engine/internal/format/onnx"
 	"github.com/crease/crease/engine/internal/format/safetensors"
 	"github.com/crease/crease/engine/internal/format/state"
 	"github.com/crease/crease/engine/internal/format/tensor"
@@ -39,6 +41,7 @@ var formats = []struct {
 	read       func(source, Options) (*lower.Result, error)
 }{
 	{"json", []string{".json"}, readJSON},
+	{"onnx", []string{".onnx"}, readONNX},
 	{"safetensors", []string{".safetensors"}, readSafetensors},
 	{"npz", []string{".npz"}, readNPZ},
 	{"torch", []string{".pt", ".pth", ".ckpt", ".bin", ".tar", ".pkl"}, readTorch},
@@ -103,6 +106,17 @@ func readJSON(s source, o Options) (*lower.Result, error) {
 		return nil, err
 	}
 	return &lower.Result{Network: net}, net.Check()
+}
+
+func readONNX(s source, o Options) (*lower.Result, error) {
+	if err := o.refuse(); err != nil {
+		return nil, err
+	}
+	data, err := s.whole()
+	if err != nil {
+		return nil, err
+	}
+	return onnx.Read(data, filepath.Dir(s.path))
 }
 
 func readNNet(s source, o Options) (*lower.Result, error) {

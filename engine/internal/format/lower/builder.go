@@ -189,3 +189,10 @@ func spread(units []unit, row, column []int) network.Layer {
 	}
 	return layer
 }
+
+// AreNeurons reports whether the forms are the bare outputs of hidden units.
+func (b *Builder) AreNeurons(forms []*Form) bool {
+	return !slices.ContainsFunc(forms, func(f *Form) bool {
+		return f.depth == 0 || len(f.units) != 1 || b.layers[f.depth][f.units[0]].output != f
+	})
+}

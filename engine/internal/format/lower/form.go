@@ -23,6 +23,9 @@ type Form struct {
 // Constant returns the form with no terms.
 func Constant(c float64) *Form { return &Form{bias: c} }
 
+// Bias is the value of a form with no terms.
+func (f *Form) Bias() float64 { return f.bias }
+
 // Terms counts the non-zero weights of the forms.
 func Terms(forms []*Form) (n int) {
 	for _, f := range forms {

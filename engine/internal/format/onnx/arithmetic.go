@@ -1,0 +1,172 @@
+package onnx
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/crease/crease/engine/internal/format/lower"
+)
+
+var errProduct = errors.New("it multiplies two tensors that depend on the input, which is not piecewise linear; use a model without gating or attention")
+
+func scalar(v float64) *value { return &value{data: []float64{v}} }
+
+// pair returns the two operands. Before opset 7, an attribute aligned their axes.
+func (c *call) pair() (x, y *value) {
+	x, y = c.operands[0], c.operands[1]
+	if c.int("broadcast", 0) == 1 && c.has("axis") {
+		y = alongAxis(y, x, c.int("axis", 0))
+	}
+	return x, y
+}
+
+// elementwise applies onNumbers to two constants, and onForms if x depends on the input.
+func (c *call) elementwise(x, y *value, onNumbers func(x, y float64) float64, onForms func(x, y *value) []*lower.Form) (*value, error) {
+	shape, err := broadcastShape(x.shape, y.shape)
+	if err != nil {
+		return nil, err
+	}
+	constants := 0
+	if !x.varies() {
+		constants = max(len(x.data), len(y.data))
+	}
+	n, err := c.reserve(shape, constants)
+	if err != nil {
+		return nil, err
+	}
+	if x, err = c.broadcast(x, shape, constants); err != nil {
+		return nil, err
+	}
+	if y, err = c.broadcast(y, shape, constants); err != nil {
+		return nil, err
+	}
+	if x.varies() {
+		return &value{shape: shape, forms: onForms(x, y)}, nil
+	}
+	result := &value{shape: shape, data: make([]float64, n), integer: x.integer}
+	for i := range result.data {
+		result.data[i] = onNumbers(x.data[i], y.data[i])
+	}
+	return result, nil
+}
+
+// byConstant applies op to each form and its number.
+func byConstant(op func(*lower.Form, float64) *lower.Form) func(x, y *value) []*lower.Form {
+	return func(x, y *value) []*lower.Form {
+		forms := make([]*lower.Form, len(x.forms))
+		for i, f := range x.forms {
+			forms[i] = op(f, y.data[i])
+		}
+		return forms
+	}
+}
+
+func (c *call) plus(x, y *value) (*value, error) {
+	if !x.varies() && y.varies() {
+		x, y = y, x
+	}
+	if !y.varies() {
+		return c.elementwise(x, y, c.b.Add, byConstant(c.b.Shift))
+	}
+	return c.elementwise(x, y, nil, func(x, y *value) []*lower.Form {
+		branches, forms := c.b.Align(x.forms, y.forms), make([]*lower.Form, len(x.forms))
+		for i := range forms {
+			c.b.Accumulate(1, branches[0][i])
+			c.b.Accumulate(1, branches[1][i])
+			forms[i] = c.b.Total()
+		}
+		return forms
+	})
+}
+
+func (c *call) times(x, y *value) (*value, error) {
+	if x.varies() && y.varies() {
+		return nil, errProduct
+	}
+	if y.varies() {
+		x, y = y, x
+	}
+	return c.elementwise(x, y, c.b.Mul, byConstant(c.b.Scale))
+}
+
+func (c *call) over(x, y *value) (*value, error) {
+	if slices.Contains(y.data, 0) {
+		return nil, errors.New("it divides by 0; a constant feature may have a deviation of 0, so use 1 for it")
+	}
+	if x.integer {
+		return c.elementwise(x, y, func(x, y float64) float64 { return math.Trunc(x / y) }, nil)
+	}
+	return c.elementwise(x, y, c.b.Div, byConstant(c.b.Divide))
+}
+
+func (c *call) minus(x, y *value) (*value, error) {
+	y, err := c.times(y, scalar(-1))
+	if err != nil {
+		return nil, err
+	}
+	return c.plus(x, y)
+}
+
+func add(c *call) (*value, error) { return c.plus(c.pair()) }
+func sub(c *call) (*value, error) { return c.minus(c.pair()) }
+func mul(c *call) (*value, error) { return c.times(c.pair()) }
+func div(c *call) (*value, error) { return c.over(c.pair()) }
+func neg(c *call) (*value, error) { return c.times(c.operands[0], scalar(-1)) }
+
+func reciprocal(c *call) (*value, error) { return c.over(scalar(1), c.operands[0]) }
+
+func sqrt(c *call) (*value, error) {
+	return c.elementwise(c.operands[0], scalar(0), func(x, _ float64) float64 { return c.b.Sqrt(x) }, nil)
+}
+
+func sum(c *call) (total *value, err error) {
+	total = c.operands[0]
+	for _, v := range c.operands[1:] {
+		if v != nil && err == nil {
+			total, err = c.plus(total, v)
+		}
+	}
+	return total, err
+}
+
+// scaler is (x − offset)·scale.
+func scaler(c *call) (*value, error) {
+	vector := func(name string, standard float64) *value {
+		if numbers := c.node.attributes[name].numbers; len(numbers) > 0 {
+			return &value{shape: []int{len(numbers)}, data: numbers}
+		}
+		return scalar(standard)
+	}
+	centred, err := c.minus(c.operands[0], vector("offset", 0))
+	if err != nil {
+		return nil, err
+	}
+	return c.times(centred, vector("scale", 1))
+}
+
+var errTraining = errors.New("it is in training mode; call model.eval() before exporting")
+
+func batchNormalization(c *call) (*value, error) {
+	if c.int("training_mode", 0) != 0 || len(c.node.outputs) > 1 && c.node.outputs[1] != "" {
+		return nil, errTraining
+	}
+	x := c.operands[0]
+	in, err := c.forms(x)
+	if err != nil {
+		return nil, err
+	}
+	var parts [4]*value // scale, bias, mean and variance, each per channel
+	for k := range parts {
+		if parts[k], err = c.broadcast(alongAxis(c.operands[k+1], x, 1), x.shape, 0); err != nil {
+			return nil, err
+		}
+	}
+	epsilon, out := c.float("epsilon", 1e-5), make([]*lower.Form, len(in))
+	for i, f := range in {
+		out[i] = c.b.Normalise(f, lower.Norm{
+			Scale: parts[0].data[i], Bias: parts[1].data[i], Mean: parts[2].data[i], Variance: parts[3].data[i], Epsilon: epsilon,
+		})
+	}
+	return &value{shape: x.shape, forms: out}, nil
+}

@@ -1,0 +1,124 @@
+package onnx
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var (
+	// squashes turn raw outputs into probabilities or labels.
+	squashes = strings.Fields("Softmax LogSoftmax Sigmoid Hardmax ArgMax Greater GreaterOrEqual")
+	// dressings may follow a squash, and only present its result.
+	dressings = strings.Fields(`Identity Cast Reshape Flatten Squeeze Unsqueeze Transpose Concat Gather Slice Shape Sub Log
+		Less Round Where TopK ArrayFeatureExtractor Binarizer LabelEncoder Normalizer ZipMap`)
+)
+
+// stage says how a tensor depends on the input.
+type stage int
+
+const (
+	fixed    stage = iota // on its shape at most
+	raw                   // piecewise linearly
+	squashed              // through a squash
+)
+
+// plan is the part of a graph that gives its raw outputs.
+type plan struct {
+	inputs  []port
+	nodes   []*node // each after those that it reads
+	outputs []string
+	dropped []string // the operators of the post-processing
+}
+
+func newPlan(g *graph) (*plan, error) {
+	nodes, err := g.sorted()
+	if err != nil {
+		return nil, err
+	}
+	p, stages, origins := &plan{}, map[string]stage{}, map[string]*node{}
+	for _, in := range g.inputs {
+		if _, isWeight := g.initializers[in.name]; !isWeight && stages[in.name] == fixed {
+			p.inputs, stages[in.name] = append(p.inputs, in), raw
+		}
+	}
+	for _, n := range nodes {
+		result, origin := fixed, n
+		for _, name := range n.inputs {
+			if result = max(result, stages[name]); stages[name] == squashed {
+				origin = origins[name]
+			}
+		}
+		isSquash := slices.Contains(squashes, n.operator)
+		switch {
+		case result == squashed:
+			mixes := slices.ContainsFunc(n.inputs, func(name string) bool { return stages[name] == raw })
+			if mixes || !isSquash && !slices.Contains(dressings, n.operator) {
+				return nil, fmt.Errorf("%s is not piecewise linear, and is not the last step: %s reads it; use a model whose hidden layers are ReLU, LeakyRelu, PRelu or Clip", origin, n)
+			}
+		case result == raw && isSquash:
+			result, p.outputs = squashed, append(p.outputs, n.inputs...)
+		case operators[n.operator].run == nil:
+			return nil, refusal(n)
+		case n.operator == "Shape":
+			result = fixed
+		}
+		if result != squashed {
+			p.nodes = append(p.nodes, n)
+		} else if !slices.Contains(p.dropped, n.operator) {
+			p.dropped = append(p.dropped, n.operator)
+		}
+		for _, name := range n.outputs {
+			if name != "" {
+				stages[name], origins[name] = result, origin
+			}
+		}
+	}
+	for _, out := range g.outputs {
+		p.outputs = append(p.outputs, out.name)
+	}
+	p.outputs = slices.DeleteFunc(p.outputs, func(name string) bool { return stages[name] != raw })
+	return p, nil
+}
+
+func refusal(n *node) error {
+	if strings.HasSuffix(n.operator, "MaxPool") {
+		return fmt.Errorf("%s is not supported; use a model with average pooling or strided convolutions", n)
+	}
+	return fmt.Errorf("%s is not supported; use a model of linear steps with ReLU, LeakyRelu, PRelu or Clip between them", n)
+}
+
+// sorted returns the nodes that the outputs depend on, each after those that it reads.
+func (g *graph) sorted() (order []*node, err error) {
+	makers := map[string]*node{}
+	for _, n := range g.nodes {
+		for _, name := range n.outputs {
+			if makers[name] != nil {
+				return nil, fmt.Errorf("two nodes make the tensor %.80q; export the model again", name)
+			}
+			if name != "" {
+				makers[name] = n
+			}
+		}
+	}
+	finished := map[*node]bool{} // false while its inputs are being visited
+	var visit func(name string)
+	visit = func(name string) {
+		n := makers[name]
+		if done, seen := finished[n]; n == nil || done || err != nil {
+			return
+		} else if seen {
+			err = fmt.Errorf("the graph has a cycle through %s; export the model again", n)
+			return
+		}
+		finished[n] = false
+		for _, input := range n.inputs {
+			visit(input)
+		}
+		finished[n], order = true, append(order, n)
+	}
+	for _, out := range g.outputs {
+		visit(out.name)
+	}
+	return order, err
+}

@@ -1,0 +1,167 @@
+package onnx
+
+import (
+	"slices"
+
+	"github.com/crease/crease/engine/internal/format/lower"
+	"github.com/crease/crease/engine/internal/format/tensor"
+)
+
+// matrix reads element (i, k) of a stack of matrices at start + i·outer + k·inner,
+// where k is the index that a product sums over.
+type matrix struct {
+	*value
+	stack        []int // the shape before the last two axes
+	size, depth  int   // of i and of k
+	outer, inner int
+}
+
+// asMatrix sums over the last axis, or the one before. A vector has only k.
+func asMatrix(v *value, overLast bool) matrix {
+	rank := len(v.shape)
+	if rank == 1 {
+		return matrix{v, nil, 1, v.shape[0], 0, 1}
+	}
+	rows, columns := v.shape[rank-2], v.shape[rank-1]
+	if overLast {
+		return matrix{v, v.shape[:rank-2], rows, columns, columns, 1}
+	}
+	return matrix{v, v.shape[:rank-2], columns, rows, 1, columns}
+}
+
+// starts lists where the matrix begins, for each index of the broadcast stack.
+func (m matrix) starts(stack []int) []int {
+	strides := broadcastStrides(m.stack, stack)
+	for axis := range strides {
+		strides[axis] *= m.size * m.depth
+	}
+	return tensor.Offsets(stack, strides, 0)
+}
+
+// multiply returns Σ_k left(i, k)·right(j, k), of shape stack × i × j.
+func (c *call) multiply(left, right matrix) (*value, error) {
+	if left.varies() && right.varies() {
+		return nil, errProduct
+	}
+	stack, err := broadcastShape(left.stack, right.stack)
+	if err != nil || left.depth != right.depth || left.len() == 0 || right.len() == 0 {
+		return nil, invalid("the shapes %v and %v cannot be multiplied", left.shape, right.shape)
+	}
+	shape := append(stack, left.size, right.size)
+	n, err := c.reserve(shape, 0)
+	if err != nil {
+		return nil, err
+	}
+	// x holds the forms and w the weights; steps says where their i or j puts a result.
+	x, w, xStep, wStep := left, right, right.size, 1
+	if right.varies() {
+		x, w, xStep, wStep = right, left, 1, right.size
+	}
+	forms, err := c.forms(x.value)
+	if err != nil {
+		return nil, err
+	}
+	c.b.Foresee(n * x.depth)
+	out, wStarts := make([]*lower.Form, n), w.starts(stack)
+	for s, xStart := range x.starts(stack) {
+		for i := 0; i < x.size && c.b.Err() == nil; i++ {
+			row := tensor.Pick(forms, tensor.Offsets([]int{x.depth}, []int{x.inner}, xStart+i*x.outer))
+			for j, f := range c.b.Dense(row, w.size, w.data[wStarts[s]:], w.outer, w.inner) {
+				out[s*x.size*w.size+i*xStep+j*wStep] = f
+			}
+		}
+	}
+	return &value{shape: shape, forms: out}, c.b.Err()
+}
+
+// matMul is NumPy's matmul: a vector's axis of 1 is left out of the result.
+func matMul(c *call) (*value, error) {
+	a, b := c.operands[0], c.operands[1]
+	if len(a.shape) == 0 || len(b.shape) == 0 {
+		return nil, invalid("an operand is a scalar")
+	}
+	y, err := c.multiply(asMatrix(a, true), asMatrix(b, false))
+	if err != nil {
+		return nil, err
+	}
+	shape, rank := slices.Clone(y.shape), len(y.shape)
+	if len(b.shape) == 1 {
+		shape = shape[:rank-1]
+	}
+	if len(a.shape) == 1 {
+		shape = slices.Delete(shape, rank-2, rank-1)
+	}
+	return y.withShape(shape), nil
+}
+
+// gemm is alpha·A·B + beta·C, with A and B transposed on request.
+func gemm(c *call) (*value, error) {
+	a, b := c.operands[0], c.operands[1]
+	if len(a.shape) != 2 || len(b.shape) != 2 {
+		return nil, invalid("the shapes %v and %v are not both matrices", a.shape, b.shape)
+	}
+	y, err := c.multiply(asMatrix(a, c.int("transA", 0) == 0), asMatrix(b, c.int("transB", 0) != 0))
+	if err != nil {
+		return nil, err
+	}
+	if y, err = c.times(y, scalar(c.float("alpha", 1))); err != nil || c.operand(2) == nil {
+		return y, err
+	}
+	bias, err := c.times(c.operand(2), scalar(c.float("beta", 1)))
+	if err != nil {
+		return nil, err
+	}
+	return c.plus(y, bias)
+}
+
+func reduceMean(c *call) (*value, error) {
+	x, list := c.operands[0], c.ints("axes", 1)
+	if list == nil && c.int("noop_with_empty_axes", 0) == 0 {
+		list = counting(0, len(x.shape))
+	}
+	return c.mean(x, list, c.int("keepdims", 1) != 0)
+}
+
+func globalAveragePool(c *call) (*value, error) {
+	return c.mean(c.operands[0], counting(2, len(c.operands[0].shape)), true)
+}
+
+func counting(from, to int) (list []int) {
+	for i := from; i < to; i++ {
+		list = append(list, i)
+	}
+	return list
+}
+
+func (c *call) mean(x *value, list []int, keepAxes bool) (*value, error) {
+	list, err := axes(list, len(x.shape))
+	if err != nil {
+		return nil, err
+	}
+	if c.batch > 0 && x.varies() && slices.Contains(list, 0) {
+		return nil, errNotBatch
+	}
+	forms, err := c.forms(x)
+	if err != nil {
+		return nil, err
+	}
+	kept, reduced, y := slices.Clone(x.shape), slices.Repeat([]int{1}, len(x.shape)), &value{}
+	for axis, size := range x.shape {
+		isReduced := slices.Contains(list, axis)
+		if isReduced {
+			kept[axis], reduced[axis] = 1, size
+		}
+		if keepAxes || !isReduced {
+			y.shape = append(y.shape, kept[axis])
+		}
+	}
+	strides := tensor.Strides(x.shape)
+	window := tensor.Offsets(reduced, strides, 0)
+	for _, start := range tensor.Offsets(kept, strides, 0) {
+		for _, offset := range window {
+			c.b.Accumulate(1, forms[start+offset])
+		}
+		y.forms = append(y.forms, c.b.Divide(c.b.Total(), float64(len(window))))
+	}
+	return y, nil
+}

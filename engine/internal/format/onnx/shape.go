@@ -1,0 +1,222 @@
+package onnx
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/crease/crease/engine/internal/format/lower"
+	"github.com/crease/crease/engine/internal/format/tensor"
+)
+
+func flatten(c *call) (*value, error) {
+	x, axis := c.operands[0], c.int("axis", 1)
+	rank := len(x.shape)
+	if axis < -rank || axis > rank {
+		return nil, invalid("the axis %d does not suit a tensor of shape %v", axis, x.shape)
+	}
+	axis = clampIndex(axis, rank, 0, rank)
+	return x.withShape([]int{product(x.shape[:axis]), product(x.shape[axis:])}), nil
+}
+
+func reshape(c *call) (*value, error) {
+	x, wanted := c.operands[0], c.ints("shape", 1)
+	shape, free := slices.Clone(wanted), slices.Index(wanted, -1)
+	if c.batch > 0 && x.varies() && len(shape) > 0 && shape[0] == c.batch {
+		shape[0] = 1
+	}
+	for axis, size := range shape {
+		if size == 0 && c.int("allowzero", 0) == 0 && axis < len(x.shape) {
+			shape[axis] = x.shape[axis]
+		}
+	}
+	if free >= 0 {
+		shape[free] = 1
+	}
+	n, err := tensor.Len(shape)
+	if free >= 0 && n > 0 {
+		shape[free] = x.len() / n
+	}
+	if err != nil || product(shape) != x.len() {
+		return nil, invalid("the shape %v cannot become %v", x.shape, wanted)
+	}
+	return x.withShape(shape), nil
+}
+
+func squeeze(c *call) (*value, error) {
+	x := c.operands[0]
+	list, err := axes(c.ints("axes", 1), len(x.shape))
+	var shape []int
+	for axis, size := range x.shape {
+		if size != 1 && slices.Contains(list, axis) {
+			return nil, invalid("axis %d of the shape %v is not of size 1", axis, x.shape)
+		}
+		if size != 1 || list != nil && !slices.Contains(list, axis) {
+			shape = append(shape, size)
+		}
+	}
+	return x.withShape(shape), err
+}
+
+func unsqueeze(c *call) (*value, error) {
+	x, list := c.operands[0], c.ints("axes", 1)
+	list, err := axes(list, len(x.shape)+len(list))
+	if err != nil {
+		return nil, err
+	}
+	shape := slices.Clone(x.shape)
+	for _, axis := range slices.Sorted(slices.Values(list)) {
+		shape = slices.Insert(shape, axis, 1)
+	}
+	_, err = tensor.Len(shape)
+	return x.withShape(shape), err
+}
+
+func transpose(c *call) (*value, error) {
+	x, order := c.operands[0], c.ints("perm", -1)
+	if order == nil {
+		order = counting(0, len(x.shape))
+		slices.Reverse(order)
+	}
+	resolved, err := axes(order, len(x.shape))
+	if err != nil || len(order) != len(x.shape) {
+		return nil, invalid("%v does not permute the axes of the shape %v", order, x.shape)
+	}
+	return c.view(x, tensor.Pick(x.shape, resolved), tensor.Pick(tensor.Strides(x.shape), resolved), 0)
+}
+
+func expand(c *call) (*value, error) {
+	shape, err := broadcastShape(c.operands[0].shape, c.ints("", 1))
+	if err != nil {
+		return nil, err
+	}
+	return c.broadcast(c.operands[0], shape, 0)
+}
+
+func gather(c *call) (*value, error) {
+	x, indices := c.operands[0], c.operands[1]
+	list, err := axes([]int{c.int("axis", 0)}, len(x.shape))
+	if err != nil {
+		return nil, err
+	}
+	axis := list[0]
+	shape := slices.Concat(x.shape[:axis], indices.shape, x.shape[axis+1:])
+	n, err := c.reserve(shape, len(x.data))
+	if err != nil {
+		return nil, err
+	}
+	size, inner, offsets := x.shape[axis], product(x.shape[axis+1:]), make([]int, n)
+	for i := range offsets {
+		index := toInt(indices.data[i/inner%indices.len()])
+		if index < -size || index >= size {
+			return nil, invalid("the index %d is outside an axis of %d", index, size)
+		}
+		offsets[i] = (i/inner/indices.len()*size+(index+size)%size)*inner + i%inner
+	}
+	return x.pick(shape, offsets), nil
+}
+
+func slice(c *call) (*value, error) {
+	x, starts, ends, list, steps := c.operands[0], c.ints("starts", 1), c.ints("ends", 2), c.ints("axes", 3), c.ints("steps", 4)
+	if list == nil {
+		list = counting(0, len(starts))
+	}
+	if steps == nil {
+		steps = slices.Repeat([]int{1}, len(starts))
+	}
+	list, err := axes(list, len(x.shape))
+	if err != nil || len(starts) != len(list) || len(ends) != len(list) || len(steps) != len(list) || slices.Contains(steps, 0) {
+		return nil, invalid("the starts %v, ends %v and steps %v do not suit the shape %v", starts, ends, steps, x.shape)
+	}
+	shape, strides, first := slices.Clone(x.shape), tensor.Strides(x.shape), 0
+	for i, axis := range list {
+		size, step := shape[axis], steps[i]
+		start, end, sign := clampIndex(starts[i], size, 0, size), clampIndex(ends[i], size, 0, size), 1
+		if step < 0 {
+			start, end, sign = clampIndex(starts[i], size, 0, size-1), clampIndex(ends[i], size, -1, size-1), -1
+		}
+		first += start * strides[axis]
+		shape[axis], strides[axis] = min(size, max(0, (end-start+step-sign)/step)), strides[axis]*step
+	}
+	return c.view(x, shape, strides, first)
+}
+
+func concat(c *call) (*value, error) {
+	first := c.operands[0]
+	list, err := axes([]int{c.int("axis", 1)}, len(first.shape))
+	if err != nil {
+		return nil, err
+	}
+	axis, shape, constants := list[0], slices.Clone(first.shape), 0
+	shape[axis] = 0
+	for _, v := range c.operands {
+		if v == nil || len(v.shape) != len(shape) || !slices.Equal(v.shape[:axis], shape[:axis]) || !slices.Equal(v.shape[axis+1:], shape[axis+1:]) {
+			return nil, invalid("its operands do not all match the shape %v beside axis %d", first.shape, axis)
+		}
+		shape[axis], constants = shape[axis]+v.shape[axis], constants+len(v.data)
+	}
+	if _, err := c.reserve(shape, constants); err != nil {
+		return nil, err
+	}
+	parts := slices.DeleteFunc(slices.Clone(c.operands), func(v *value) bool { return v.len() == 0 })
+	numbers, forms := make([][]float64, len(parts)), make([][]*lower.Form, len(parts))
+	if !slices.ContainsFunc(parts, (*value).varies) {
+		for i, v := range parts {
+			numbers[i] = v.data
+		}
+		return &value{shape: shape, data: interleave(numbers, product(shape[:axis])), integer: first.integer}, nil
+	}
+	for i, v := range parts {
+		if forms[i], err = c.forms(v); err != nil {
+			return nil, err
+		}
+	}
+	return &value{shape: shape, forms: interleave(c.b.Align(forms...), product(shape[:axis]))}, nil
+}
+
+// interleave cuts each part into rounds, and takes one from each in turn.
+func interleave[T any](parts [][]T, rounds int) (joined []T) {
+	for round := 0; round < rounds && len(parts) > 0; round++ {
+		for _, part := range parts {
+			size := len(part) / rounds
+			joined = append(joined, part[round*size:(round+1)*size]...)
+		}
+	}
+	return joined
+}
+
+func pad(c *call) (*value, error) {
+	x, pads, list, fill := c.operands[0], c.ints("pads", 1), c.ints("", 3), c.float("value", 0)
+	if mode := c.text("mode"); mode != "" && mode != "constant" {
+		return nil, errors.New("only padding with a constant is supported; use a model with zero padding")
+	}
+	if v := c.operand(2); v != nil && v.len() > 0 {
+		fill = v.data[0]
+	}
+	if list == nil {
+		list = counting(0, len(x.shape))
+	}
+	list, err := axes(list, len(x.shape))
+	if err != nil || len(pads) != 2*len(list) || slices.Min(append(pads, 0)) < 0 {
+		return nil, invalid("the pads %v do not suit the shape %v", pads, x.shape)
+	}
+	shape := slices.Clone(x.shape)
+	for i, axis := range list {
+		shape[axis] += pads[i] + pads[len(list)+i]
+	}
+	n, err := c.reserve(shape, 0)
+	if err != nil {
+		return nil, err
+	}
+	in, err := c.forms(x)
+	if err != nil {
+		return nil, err
+	}
+	out, strides, first := slices.Repeat([]*lower.Form{lower.Constant(fill)}, n), tensor.Strides(shape), 0
+	for i, axis := range list {
+		first += pads[i] * strides[axis]
+	}
+	for i, offset := range tensor.Offsets(x.shape, strides, first) {
+		out[offset] = in[i]
+	}
+	return &value{shape: shape, forms: out}, nil
+}
