@@ -15,9 +15,13 @@ func Philox(counter [4]uint32, key [2]uint32) [4]uint32 {
 	c0, c1, c2, c3 := counter[0], counter[1], counter[2], counter[3]
 	k0, k1 := key[0], key[1]
 	for range philoxRounds {
-		p0, p1 := philoxM0*uint64(c0), philoxM1*uint64(c2)
-		c0, c1, c2, c3 = uint32(p1>>32)^c1^k0, uint32(p1), uint32(p0>>32)^c3^k1, uint32(p0)
+		c0, c1, c2, c3 = philoxRound(c0, c1, c2, c3, k0, k1)
 		k0, k1 = k0+philoxW0, k1+philoxW1
 	}
 	return [4]uint32{c0, c1, c2, c3}
+}
+
+func philoxRound(c0, c1, c2, c3, k0, k1 uint32) (_, _, _, _ uint32) {
+	p0, p1 := philoxM0*uint64(c0), philoxM1*uint64(c2)
+	return uint32(p1>>32) ^ c1 ^ k0, uint32(p1), uint32(p0>>32) ^ c3 ^ k1, uint32(p0)
 }

@@ -1,0 +1,170 @@
+//go:build !purego && !noasm
+
+#include "go_asm.h"
+#include "textflag.h"
+#include "scan_amd64.h"
+
+// The steps are walked four times, for eight neurons each time.
+
+#define part R15       // the offset of those neurons, in bytes
+#define probe R14      // takes the place of jumpStride
+#define doubtfulSoFar 8(SP)
+#define nonzeroSoFar 12(SP)
+
+#define dt Y10
+#define scale Y11
+#define jump Y12
+#define off Y13
+#define magnitude Y14
+#define zero Y15
+#define temporary Y10  // once Z has advanced
+
+#define LOW(OP) OP(0, Y0, Y1, Y2, Y3, Y4)
+#define HIGH(OP) OP(1, Y5, Y6, Y7, Y8, Y9)
+#define EACH(OP) LOW(OP); HIGH(OP)
+
+#define AT(field, v, base) (field+32*v)(base)(part*1)
+
+#define LOAD(v, z, s, least, energy, slope) \
+	VMOVUPD AT(Neurons_Z, v, neurons), z; \
+	VMOVUPD AT(Neurons_S, v, neurons), s; \
+	VMOVUPD AT(Neurons_Least, v, neurons), least; \
+	VMOVUPD AT(Neurons_Energy, v, neurons), energy; \
+	VMOVUPD AT(Gates_Slope, v, spare), slope; \
+	VMOVUPD z, (32*v)(values)
+
+#define ADVANCE(v, z, s, least, energy, slope) VFMADD231PD dt, s, z
+
+// GATE leaves the gated jump in jump.
+#define GATE(v, z, s, least, energy, slope) \
+	VMULPD      (32*v)(row), scale, jump; \
+	VMOVUPD     z, (32*v)(values); \
+	VANDPD      magnitude, z, temporary; \
+	VMINPD      least, temporary, least; \
+	VCMPPD      NOT_GREATER, zero, z, off; \
+	VADDPD      jump, s, s; \
+	VFMADD231PD jump, jump, energy; \
+	VMULPD      slope, jump, temporary; \
+	VBLENDVPD   off, temporary, jump, jump
+
+#define STORE(v) VMOVUPD jump, (32*v)(jumps)
+
+#define PROBE(v) \
+	VMOVUPD     (32*v)(probe), temporary; \
+	VFMADD213PD (32*v)(jumps), temporary, jump; \
+	STORE(v)
+
+#define STEP(KEEP) \
+	VBROADCASTSD Step_T(step), jump; \
+	NEXT_STEP; \
+	VBROADCASTSD Step_T(step), dt; \
+	VSUBPD       jump, dt, dt; \
+	VBROADCASTSD Step_Scale(step), scale; \
+	EACH(ADVANCE); \
+	LOW(GATE); \
+	VMOVMSKPD    off, spare; \
+	KEEP(0); \
+	HIGH(GATE); \
+	VMOVMSKPD    off, row; \
+	KEEP(1); \
+	SHLL         $4, row; \
+	ORL          spare, row; \
+	MOVB         row, (signs)
+
+// While summing up.
+#define size Y10
+#define bound Y11
+#define constant Y12
+#define doubtful AX
+#define nonzero BX
+#define lanes R14
+#define out R13
+
+// The four new bits enter at the top, so that the first end up lowest.
+#define COLLECT(comparison, mask) \
+	VMOVMSKPD comparison, lanes; \
+	ORL       lanes, mask; \
+	RORL      $4, mask
+
+#define SUM_UP(v, z, s, least, energy, slope) \
+	VMOVUPD      z, AT(Neurons_Z, v, neurons); \
+	VMOVUPD      s, AT(Neurons_S, v, neurons); \
+	VMOVUPD      least, AT(Neurons_Least, v, neurons); \
+	VMOVUPD      energy, AT(Neurons_Energy, v, neurons); \
+	VMOVUPD      AT(Neurons_Size, v, neurons), size; \
+	VMULPD       least, least, least; \
+	VBROADCASTSD GUARD(GuardConstants_Margin), constant; \
+	VMULPD       constant, size, bound; \
+	VCMPPD       LESS, bound, least, least; \
+	VBROADCASTSD GUARD(GuardConstants_Ceiling), constant; \
+	VCMPPD       NOT_LESS, constant, size, bound; \
+	VORPD        least, bound, bound; \
+	COLLECT(bound, doubtful); \
+	VCMPPD       NOT_EQUAL, zero, size, bound; \
+	COLLECT(bound, nonzero); \
+	VBROADCASTSD Scan_Gain(args), constant; \
+	VBROADCASTSD GUARD(GuardConstants_Floor), bound; \
+	VFMADD231PD  constant, size, bound; \
+	VBROADCASTSD Scan_Spread(args), constant; \
+	VFMADD231PD  constant, energy, bound; \
+	VMOVUPD      bound, AT(Signals_Size, v, out)
+
+// func ScanAVX2(p *Scan)
+TEXT ·ScanAVX2(SB), NOSPLIT, $16-8
+	MOVQ         p+0(FP), args
+	MOVQ         Scan_Neurons(args), neurons
+	VBROADCASTSD GUARD(GuardConstants_Magnitude), magnitude
+	VXORPD       zero, zero, zero
+	XORL         part, part
+	MOVL         part, doubtfulSoFar
+	MOVL         part, nonzeroSoFar
+
+nextPart:
+	LOAD_STEPPING
+	ADDQ  part, weights
+	ADDQ  part, carried
+	ADDQ  part, values
+	MOVQ  part, spare
+	SHRQ  $6, spare
+	ADDQ  spare, signs           // one byte of each mask
+	MOVQ  Scan_Gates(args), spare
+	EACH(LOAD)
+	MOVQ  Scan_Probe(args), spare
+	TESTQ spare, spare
+	JEQ   store
+	LEAQ  (spare)(part*1), probe
+
+probing:
+	STEP(PROBE)
+	ADDQ $64, jumps
+	CMPQ step, lastStep
+	JCS  probing
+	JMP  stepped
+
+store:
+	ADDQ part, jumps
+
+storing:
+	STEP(STORE)
+	ADDQ jumpStride, jumps
+	CMPQ step, lastStep
+	JCS  storing
+
+stepped:
+	MOVQ Scan_Out(args), out
+	MOVL doubtfulSoFar, doubtful
+	MOVL nonzeroSoFar, nonzero
+	EACH(SUM_UP)
+	MOVL doubtful, doubtfulSoFar
+	MOVL nonzero, nonzeroSoFar
+	ADDQ $64, part
+	CMPQ part, $256
+	JCS  nextPart
+
+	VZEROUPPER
+	QUEUE
+	MOVL doubtfulSoFar, doubtful
+	MOVL nonzeroSoFar, nonzero
+	SET_MASKS(doubtful, nonzero)
+	LIST
+	RET

@@ -1,0 +1,74 @@
+package kernel
+
+import "github.com/crease/crease/asm"
+
+// DrawBatch is the number of rows that Draw takes at once.
+const DrawBatch = 4
+
+// Row asks for Panel random values: Index says which, and Scale is their
+// standard deviation or, if they are uniform, their bound.
+type Row = asm.Row
+
+// Stream is the generator of one network. SetStream fills it.
+type Stream = asm.Stream
+
+// Draw describes rows of random weights. Row r = Base + Index, which is below
+// 2^28, goes to Out[r·Panel:], and is a function of the stream and r alone.
+//
+// Block b < 8 of the row is Philox((b, r, network's low word, its high word),
+// seed). Its four words are u[2b], u[2b+1], v[2b] and v[2b+1]. The pair
+// (u[i], v[i]) gives values i and 16 + i, in float32 arithmetic: two uniforms,
+// or two normals by Box–Muller, whose tails reach 6.55 deviations.
+type Draw struct {
+	Out []float64
+	// Rows has a multiple of DrawBatch entries. Repeat one to fill it up.
+	Rows    []Row
+	Stream  *Stream
+	Base    int
+	Uniform bool
+}
+
+// Draw fills the rows of d.
+func (s Set) Draw(d *Draw) {
+	if len(d.Rows) == 0 {
+		return
+	}
+	room := min(len(d.Out)/Panel, 1<<28) - d.Base
+	if len(d.Rows)%DrawBatch != 0 || d.Base < 0 || d.Stream == nil {
+		panic("kernel: a draw needs whole batches of rows, a base from 0 and a stream")
+	}
+	for _, row := range d.Rows {
+		if int(row.Index) >= room {
+			panic("kernel: a row lies beyond Out")
+		}
+	}
+	switch s {
+	case AVX512:
+		asm.DrawAVX512((*asm.Draw)(d))
+	case AVX2:
+		asm.DrawAVX2((*asm.Draw)(d))
+	default:
+		drawGeneric(d)
+	}
+}
+
+// SetStream prepares s for one network of a seed. Only one word of the counter
+// changes from row to row, so most of the first three rounds is done here, once.
+func SetStream(s *Stream, seed, network uint64) {
+	k0, k1 := uint32(seed), uint32(seed>>32)
+	first := philoxM1 * uint64(uint32(network))
+	s.RowMix = uint32(first>>32) ^ k0
+	for b := range s.Mix2 {
+		block := philoxM0 * uint64(b)
+		second := philoxM1 * uint64(uint32(block>>32)^uint32(network>>32)^k1)
+		third := philoxM0 * uint64(uint32(second>>32)^uint32(first)^(k0+philoxW0))
+		s.Mix2[b] = uint64(uint32(block) ^ (k1 + philoxW1))
+		s.Mix30[b] = uint64(uint32(second) ^ (k0 + philoxW0 + philoxW0))
+		s.Mix32[b] = uint64(uint32(third>>32) ^ (k1 + philoxW1 + philoxW1))
+		s.Word33[b] = uint64(uint32(third))
+	}
+	for i := range s.Keys {
+		round := uint32(i + 3)
+		s.Keys[i] = [2]uint32{k0 + round*philoxW0, k1 + round*philoxW1}
+	}
+}

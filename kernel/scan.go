@@ -1,0 +1,80 @@
+package kernel
+
+import "github.com/crease/crease/asm"
+
+// Margin is c², where c = 2^-43: the guard doubts the sign of any value whose
+// square is below Margin times its Size. Floor is the least Size of a signal.
+var Margin, Floor = asm.Guard.Margin, asm.Guard.Floor
+
+// ProbeLanes is the number of partial sums that Scan keeps of a probed jump.
+const ProbeLanes = 8
+
+// Step is a breakpoint at T, made by neuron Origin, whose jump is to be taken
+// Scale times. Slack is the square of the most that T may be off.
+type Step = asm.Step
+
+// Scan describes a panel's walk from Steps[0] through the other Steps. At step
+// k ≥ 1, in this order:
+//
+//	Z = fma(S, T[k] − T[k−1], Z);  Least = min(Least, |Z|), passing over NaN
+//	Signs[k] = the mask of Z > 0
+//	jump = Scale[k]·row;  S += jump;  Energy = fma(jump, jump, Energy)
+//	gated = jump where Z > 0, and jump·Slope elsewhere
+//
+// The row is row Origin[k] − FirstOrigin of Weights if there is one, and
+// otherwise the next unused row of Carried. Without a Probe, gated is stored at
+// Jumps[(k−1)·JumpStride:]. With one, Jumps[(k−1)·ProbeLanes + j%ProbeLanes]
+// takes gated[j]·Probe[j] by fused multiply-adds, in rising j.
+//
+// Signs[0] is the On mask that it starts from. Each switching neuron whose sign
+// differs between steps k−1 and k is appended to Crossings, by k and then by
+// neuron, in cell FirstCell + k − 1. At the end it brings On and EverOn up to date, and sets
+//
+//	Doubtful = Switching where Least² < Margin·Size, or not Size < 2^800
+//	Out.Size = fma(Energy, Spread, fma(Size, Gain, Floor))
+//	Out.Live = (EverOn and Switching, or Leaky) where Size ≠ 0
+type Scan struct {
+	Neurons          *Neurons
+	Gates            *Gates
+	Out              *Signals
+	Steps            []Step
+	Weights, Carried []float64
+	FirstOrigin      int64
+	Jumps            []float64
+	JumpStride       int
+	Probe            *[Panel]float64
+	Signs            []uint32
+	Spread, Gain     float64
+	// Crossings must have room for every neuron to cross at every step.
+	Crossings              *Crossings
+	FirstCell, FirstNeuron int32
+	// Scratch: a row of Values for each of Steps, and one more entry of Queue.
+	Values []float64
+	Queue  []uint64
+}
+
+// Scan computes p, which takes at least one step.
+func (s Set) Scan(p *Scan) {
+	p.check()
+	switch s {
+	case AVX512:
+		asm.ScanAVX512((*asm.Scan)(p))
+	case AVX2:
+		asm.ScanAVX2((*asm.Scan)(p))
+	default:
+		scanGeneric(p)
+	}
+}
+
+func (p *Scan) check() {
+	steps := len(p.Steps) - 1
+	jumps := steps * ProbeLanes
+	if p.Probe == nil {
+		jumps = (steps-1)*p.JumpStride + Panel
+	}
+	if steps < 1 || p.JumpStride < 0 || len(p.Jumps) < jumps || len(p.Carried) < steps*Panel ||
+		len(p.Signs) <= steps || len(p.Values) < (steps+1)*Panel || len(p.Queue) < steps+2 {
+		panic("kernel: an operand is too short for the scan")
+	}
+	checkCrossings(p.Crossings, steps*Panel)
+}
