@@ -1,0 +1,46 @@
+package chord
+
+import (
+	"context"
+	"slices"
+
+	"github.com/crease/crease/engine/internal/packed"
+	"github.com/crease/crease/engine/internal/walk"
+	"github.com/crease/crease/engine/network"
+)
+
+// Sampler traces segments through the networks of a seed, in one goroutine at a
+// time. It gives what a Tracer gives on the network from Law.Draw, but draws
+// only the weights that a segment needs.
+type Sampler struct {
+	paths paths
+	index uint64
+}
+
+// NewSampler returns a sampler for the networks that law draws from seed.
+func NewSampler(law network.Law, seed uint64, o Options) (*Sampler, error) {
+	o, err := o.resolve()
+	if err != nil {
+		return nil, err
+	}
+	if err := law.Check(); err != nil {
+		return nil, err
+	}
+	law, _ = law.Resolve() // Check has resolved it once
+	random := packed.NewRandom(packed.Law{
+		Sizes: slices.Concat([]int{law.Dim}, law.Widths, []int{law.Outputs}),
+		Init:  string(law.Init), WeightVar: law.WeightVar, BiasVar: law.BiasVar, Slope: law.Slope,
+	}, seed)
+	random.Select(0)
+	return &Sampler{paths: paths{options: o, net: random.Net, random: random, floats: walk.NewRandom(random)}}, nil
+}
+
+// Trace traces network index from p to q, as Tracer.Trace does. Calls in a row
+// with one index draw each weight once.
+func (s *Sampler) Trace(ctx context.Context, index uint64, p, q []float64) (*Result, error) {
+	if index != s.index {
+		s.index = index
+		s.paths.random.Select(index)
+	}
+	return s.paths.trace(ctx, p, q)
+}
