@@ -100,11 +100,17 @@ const negligible = 32
 // cosineRule averages a function of one coordinate of a uniform unit vector. It
 // integrates over the latitude, whose density is cos^(d−2).
 func cosineRule(dim int) []node {
+	const mostPolarDim = 4 // beyond it, the poles have too little weight to matter
 	power := float64(dim - 2)
 	reach := min(math.Pi/2, math.Sqrt(2*negligible/power))
 	return gaussRule(-reach, reach, func(latitude float64) (at, logDensity float64) {
+		stretch := 1.0
+		if dim <= mostPolarDim { // crowd the nodes to the poles, where an integrand may turn sharply
+			latitude, stretch = portable.Sincos(latitude)
+			latitude *= math.Pi / 2
+		}
 		sin, cos := portable.Sincos(latitude)
-		return sin, power * portable.Log(cos)
+		return sin, float64(power*portable.Log(cos)) + portable.Log(stretch)
 	})
 }
 

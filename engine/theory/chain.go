@@ -28,8 +28,8 @@ func limitCovariance(l layer, at place) covariance {
 // beyondTangent is c.turn less its linearisation in (S, M, C) about their mean. It has the
 // mean of c.turn − mean.turn, but a spread of order 1/width, not 1/√width.
 func (c covariance) beyondTangent(mean covariance) float64 {
-	if mean.turn == 0 {
-		return 0
+	if mean.turn <= 1e-12*math.Abs(mean.growth) { // the lean below would be all rounding
+		return c.turn - mean.turn
 	}
 	turn, lean := c.turn/mean.turn, (c.growth-mean.growth)/mean.turn
 	tangent := float64(c.variance / mean.variance * (float64(turn*turn) + float64(lean*lean) - 1))
