@@ -51,7 +51,9 @@ func findLayout(sample []byte, o Options) (layout, error) {
 	if len(data) == 0 {
 		return l, errNoRows
 	}
-	l.firstLine = data[0].line
+	if l.firstLine = data[0].line; header >= 0 && width == 1 {
+		l.firstLine = records[header].line + 1 // so as not to pass over an empty cell
+	}
 	l.counts = fold(l.header[0]) == "index" || len(data) > 1 && countsUp(len(data), func(i int) string { return data[i].cells[0] })
 	l.decimalComma = l.separator == ';' || anyCell(data, func(cell string) bool {
 		_, mark, ok := parseNumber(cell)
@@ -126,8 +128,12 @@ func findHeader(records []record, start, width int, o Options) (int, error) {
 		return -1, nil
 	}
 	// Of two rows of words that touch, the first is a title only if it reads
-	// like one. Otherwise it is the header, and the second is bad data.
-	for full(header-1) && records[header-1].line+1 == records[header].line && !isProse(records[header-1]) {
+	// like one, and the second not like a number with a word beside it.
+	// Otherwise it is the header, and the second is bad data.
+	for full(header-1) && records[header-1].line+1 == records[header].line {
+		if isProse(records[header-1]) && (width > 1 || !slices.ContainsFunc(strings.Fields(records[header].cells[0]), isNumber)) {
+			break
+		}
 		header--
 	}
 	return header, nil

@@ -20,6 +20,7 @@ import (
 // one column for each element that it has in the first row.
 type parquetSource struct {
 	file    *parquet.File
+	bytes   *io.SectionReader
 	header  []string
 	columns []parquetColumn
 	lengths []int // of each leaf in the first row
@@ -51,12 +52,13 @@ func damagedParquet(cause any) error {
 
 func openParquet(file io.ReaderAt, size int64) (_ source, err error) {
 	defer survive(&err)
-	f, err := parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	f, err := parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
+		parquet.FileCompressionCodecs(checkedSnappy{&parquet.Snappy}))
 	if err != nil {
 		return nil, damagedParquet(err)
 	}
 	paths := f.Schema().Columns()
-	s := &parquetSource{file: f, batch: make([]parquet.Row, 1), leaves: make([][]parquet.Value, len(paths)), at: -1}
+	s := &parquetSource{file: f, bytes: io.NewSectionReader(file, 0, size), batch: make([]parquet.Row, 1), leaves: make([][]parquet.Value, len(paths)), at: -1}
 	if err := s.advance(); errors.Is(err, io.EOF) {
 		return nil, errNoRows
 	} else if err != nil {
@@ -142,6 +144,9 @@ func (s *parquetSource) refill() (err error) {
 				return damagedParquet(fmt.Sprintf("it holds %d of its %d rows", s.at+1, s.file.NumRows()))
 			}
 			return io.EOF
+		}
+		if err := checkPages(s.bytes, s.file.Metadata().RowGroups[s.group]); err != nil {
+			return err
 		}
 		s.reader = s.file.RowGroups()[s.group].Rows()
 		s.group++

@@ -61,7 +61,7 @@ func openText(in io.Reader, size int64, o Options) (source, error) {
 	above := strings.NewReader(strings.Repeat("\n", found.firstLine-1))
 	s := &textSource{layout: found, records: newRecords(io.MultiReader(above, bytes.NewReader(body), lines), found.separator)}
 	s.records.ReuseRecord = true
-	s.estimate = max(0, size-int64(len(sample)-len(body))) * int64(bytes.Count(body, []byte("\n"))) / int64(len(body))
+	s.estimate = max(0, size-int64(len(sample)-len(body))) * int64(bytes.Count(body, []byte("\n"))) / int64(max(1, len(body)))
 	return s, nil
 }
 
@@ -99,7 +99,8 @@ func (s *textSource) advance() error {
 			return err
 		}
 		s.line, _ = s.records.FieldPos(0)
-		if s.cells = tidy(cells); len(s.cells) == 0 {
+		// In a single column, "" is how pandas tells an empty cell from a blank row.
+		if s.cells = tidy(cells); len(s.cells) == 0 && len(cells)*len(s.header) > 1 {
 			continue
 		}
 		if len(s.cells) > len(s.header) {
@@ -124,6 +125,8 @@ func (s *textSource) number(column int) (float64, error) {
 		return 0, notANumber(cell)
 	case mark == 0 || mark == s.mark:
 		return v, nil
+	case s.mark != 0 && grouped.MatchString(cell):
+		return 0, fmt.Errorf("%s seems to have a thousands separator, as row %d has the decimal mark %q; save the numbers without one", quote(cell), s.markLine, s.mark)
 	case s.mark != 0:
 		return 0, fmt.Errorf("%s has a %q, but row %d has the decimal mark %q; use one mark, and no thousands separator", quote(cell), mark, s.markLine, s.mark)
 	case mark == ',' && !s.decimalComma && grouped.MatchString(cell):
@@ -141,7 +144,7 @@ func (s *textSource) text(column int) (string, error) {
 	return cell, nil
 }
 
-// lines passes text on with every line ended by \n, and no line past MaxLine.
+// lines passes text on with every line ended by a bare \n, and none past MaxLine.
 type lines struct {
 	scanner *bufio.Scanner
 	buffer  []byte
@@ -174,7 +177,7 @@ func (l *lines) scan() bool {
 	if !l.scanner.Scan() {
 		return false
 	}
-	l.buffer = append(append(l.buffer[:0], l.scanner.Bytes()...), '\n')
+	l.buffer = append(append(l.buffer[:0], bytes.TrimRight(l.scanner.Bytes(), " \t")...), '\n')
 	l.rest = l.buffer
 	return true
 }

@@ -78,7 +78,7 @@ func TestSmallTablesKeepEveryRow(t *testing.T) {
 		"0,1\n":                          {{0, 1}},
 		"0,1\n-1,1\n0.5,2\n":             {{0, 1}, {-1, 1}, {0.5, 2}},
 		"0\n0.5\n0.25\n":                 {{0}, {0.5}, {0.25}},
-		"Run of 3 May\nx\n1\n2\n":        {{1}, {2}},
+		"Run of 3 May\nx\n1\n  \n2\n":    {{1}, {2}},
 		"x;\n1,5;\n2,25;\n":              {{1.5}, {2.25}},
 		"x\n1,5\n2\n-0,25\n":             {{1.5}, {2}, {-0.25}},
 		",0\n0,0.5\n1,0.25\n":            {{0.5}, {0.25}},
@@ -112,7 +112,8 @@ func TestErrorsNameTheFileRowAndColumn(t *testing.T) {
 		"1\"5,2\n3,4\n":                 "row 1, column 1: a quote",
 		"1,2\n3,\"4\n5,6\n":             "row 2, column 2: a quote",
 		"1,234\t2\n5\t6\n":              `row 1, column 1: the comma in "1,234" may mark decimals or thousands`,
-		"1,5;2\n1.234;6\n":              `row 2, column 1: "1.234" has a '.', but row 1`,
+		"1,5;2\n1.234;6\n":              `row 2, column 1: "1.234" seems to have a thousands separator`,
+		"1.25;2\n1,5;6\n":               `row 2, column 1: "1,5" has a ',', but row 1`,
 		"1.234,5;2\n1,5;6\n":            `row 1, column 1: "1.234,5" has a thousands separator`,
 		"0,1\n0.123456789,0.23456789\n": `row 1, column 1: "0,1" may be data, or the column numbers`,
 		late + "1,x\r\n":                `row 601, column 2: "x" is not a number`,
@@ -123,6 +124,10 @@ func TestErrorsNameTheFileRowAndColumn(t *testing.T) {
 	} {
 		_, err := ReadPoints(saved(t, content), Options{Width: 2, Why: "one per input"})
 		wantError(t, err, "points.csv: ", want)
+	}
+	for _, content := range []string{"x\n\"\"\n1\n", "x\nabc\n1\n", "mean area\nabout 5\n1\n"} {
+		_, err := ReadPoints(saved(t, content), Options{Width: 1})
+		wantError(t, err, "row 2, column 1")
 	}
 	_, err := ReadPoints(filepath.Join(t.TempDir(), "absent.csv"), Options{})
 	wantError(t, err, "cannot read", "absent.csv")
