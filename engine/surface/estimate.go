@@ -1,0 +1,121 @@
+package surface
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/crease/crease/engine/chord"
+	"github.com/crease/crease/engine/internal/parallel"
+	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/engine/stat"
+)
+
+// batchSize is the most chords of one ball that a goroutine takes at once.
+const batchSize = 64
+
+// Options control an estimate. The zero value works.
+type Options struct {
+	// Chords is the number of chords per ball; 0 means DefaultChords.
+	Chords int
+	// Seed picks the chords. Every ball gets the same ones, moved and scaled, so
+	// a ball's result does not depend on the others.
+	Seed uint64
+	// Threads is the number of goroutines; 0 means one per core. The result
+	// does not depend on it.
+	Threads int
+	// Trace says how each chord is traced.
+	Trace chord.Options
+	// Progress, if set, is told of each batch of chords that is done.
+	Progress func(chords int)
+}
+
+// Result holds the counts per chord of one ball. Scale them by the ball's
+// DensityPerCount for the measure per unit volume.
+type Result struct {
+	// Switches has one summary per hidden layer, and Total is that of their sum.
+	Switches []stat.Summary
+	Total    stat.Summary
+	// Kinks counts crossings of the surface on which the output bends.
+	Kinks stat.Summary
+	// ExactChords is the number of chords that were traced in integers.
+	ExactChords int
+}
+
+// Estimate counts one network's switches on random chords of each ball, and
+// returns a result per ball. All threads share the chords of every ball.
+func Estimate(ctx context.Context, net *network.Network, balls []Ball, o Options) ([]Result, error) {
+	tracer, err := chord.New(net, o.Trace)
+	if err != nil {
+		return nil, err
+	}
+	for i, ball := range balls {
+		if err := ball.Check(net.Dim()); err != nil {
+			return nil, inBall(err, i, len(balls))
+		}
+	}
+	chords := cmp.Or(o.Chords, DefaultChords)
+	if most := math.MaxInt / max(1, len(balls)); chords < 0 || chords > most {
+		return nil, fmt.Errorf("%d chords are out of range; use from 1 to %d", chords, most)
+	}
+	threads, depth := parallel.Threads(o.Threads), len(net.Hidden())
+	size := min(max(chords*len(balls)/threads/4, 1), batchSize) // few chords still reach every thread
+	batches := (chords-1)/size + 1
+
+	workers := make([]*worker, threads)
+	work := func(ctx context.Context, w, job int) (tally, error) {
+		if workers[w] == nil {
+			workers[w] = &worker{tracer.Clone(), o.Seed, depth, make([]float64, net.Dim()), make([]float64, net.Dim())}
+		}
+		ball, first := job/batches, job%batches*size
+		counts, err := workers[w].count(ctx, balls[ball], first, min(size, chords-first))
+		return counts, inBall(err, ball, len(balls))
+	}
+	results := make([]Result, 0, len(balls))
+	sum := newTally(depth)
+	err = parallel.Map(ctx, threads, len(balls)*batches, work, func(_ int, batch tally) error {
+		if sum.merge(batch); sum.chords == chords {
+			results = append(results, sum.result())
+			sum = newTally(depth)
+		}
+		if o.Progress != nil {
+			o.Progress(batch.chords)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// inBall says which of several balls an error belongs to.
+func inBall(err error, ball, balls int) error {
+	if err == nil || balls == 1 {
+		return err
+	}
+	return fmt.Errorf("ball %d: %w", ball, err)
+}
+
+// worker holds what one goroutine reuses from chord to chord.
+type worker struct {
+	tracer *chord.Tracer
+	seed   uint64
+	depth  int
+	p, q   []float64
+}
+
+// count traces n chords of a ball, from chord number first.
+func (w *worker) count(ctx context.Context, ball Ball, first, n int) (tally, error) {
+	t := newTally(w.depth)
+	for i := range n {
+		ball.Chord(w.seed, 0, uint64(first+i), w.p, w.q)
+		traced, err := w.tracer.Trace(ctx, w.p, w.q)
+		if err != nil {
+			return t, err
+		}
+		t.add(traced)
+	}
+	return t, nil
+}

@@ -1,0 +1,229 @@
+package theory
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crease/crease/engine/chord"
+	"github.com/crease/crease/engine/internal/packed"
+	"github.com/crease/crease/engine/internal/portable"
+	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/kernel"
+)
+
+// Bounds within which float64 can follow a network along its segment.
+const (
+	mostStretch  = 1e11  // the segment's length over the spread of the first layer's switches
+	mostVariance = 1e150 // of a neuron, and its inverse
+)
+
+// lanes is the number of points that pass through the network together.
+const lanes = kernel.Panel
+
+// Conditional computes the conditional Kac–Rice values of a law's networks on
+// one segment. It is not safe for concurrent use.
+//
+// Given the layers before l, a neuron of layer l is g·φ(t) for a standard normal
+// vector g, where φ = (√β, √(γ/n) h) holds the outputs h of layer l − 1. On each
+// cell φ moves along a straight line, so the neuron switches there with
+// probability 1/π times the angle between φ at the cell's ends.
+type Conditional struct {
+	earlier *packed.Random // without the last hidden layer, whose weights play no part
+	layers  []packed.Layer // the same, but with layer 1 as a function of t
+	p, q    []float64
+	widths  []int
+	first   float64   // layer 1's value, which no network changes
+	offsets []float64 // per layer: φ's first coordinate squared, on the scale of h
+
+	values []float64
+	ends   []chord.Event // the cells' ends, from t = 0 to 1
+	h      [2][]float64  // a layer's inputs and outputs, as [neuron][lane]
+	live   []uint64      // the neurons that are active in any lane
+}
+
+// NewConditional prepares for the networks of a law and a seed, on the segment from p to q.
+func NewConditional(law network.Law, seed uint64, p, q []float64) (*Conditional, error) {
+	layers, segment, err := onSegment(law, p, q)
+	if err != nil {
+		return nil, err
+	}
+	if err := law.Check(); err != nil {
+		return nil, err
+	}
+	law, _ = law.Resolve() // Check has resolved it once
+	if err := checkFollowable(law, layers[0], segment); err != nil {
+		return nil, err
+	}
+	c := &Conditional{
+		p: slices.Clone(p), q: slices.Clone(q), widths: law.Widths,
+		first: segment.limits(layers)[0], values: make([]float64, len(layers)),
+	}
+	earlier := law.Widths[:len(layers)-1]
+	if len(earlier) == 0 {
+		return c, nil
+	}
+	for l, bias := range law.BiasVar {
+		c.offsets = append(c.offsets, bias/weightVariance(law, l))
+	}
+	// A layer's weights do not depend on the layers after it.
+	sizes := slices.Concat([]int{law.Dim}, earlier, []int{1})
+	c.earlier = packed.NewRandom(packed.Law{Sizes: sizes, Init: string(law.Init), WeightVar: law.WeightVar, BiasVar: law.BiasVar}, seed)
+	c.layers = slices.Clone(c.earlier.Layers)
+	padded := kernel.Panels(earlier[0]) * kernel.Panel
+	c.layers[0] = packed.Layer{Inputs: 1, Width: earlier[0], Weights: make([]float64, padded), Bias: make([]float64, padded)}
+	widest := slices.Max(earlier)
+	c.h = [2][]float64{kernel.Aligned(widest * lanes), kernel.Aligned(widest * lanes)}
+	c.live = make([]uint64, (widest+63)/64)
+	return c, nil
+}
+
+func checkFollowable(law network.Law, first layer, segment line) error {
+	if len(law.Widths) == 1 {
+		return nil
+	}
+	gap := max(0, segment.start, -segment.end)
+	if segment.length > mostStretch*math.Sqrt(first.floor+segment.miss+float64(gap*gap)) {
+		return fmt.Errorf("%w: the segment is too long for float64 to place its switches, which the conditional value needs", ErrNotApplicable)
+	}
+	reach := max(-segment.start, segment.end)
+	square := segment.miss + float64(reach*reach) // of a layer's input vector
+	for l, width := range law.Widths[:len(law.Widths)-1] {
+		variance := law.BiasVar[l] + float64(weightVariance(law, l)*square)
+		if variance > mostVariance || variance < 1/mostVariance {
+			return fmt.Errorf("%w: layer %d has variance %.1g, too extreme for the conditional value", ErrNotApplicable, l+1, variance)
+		}
+		square = variance * float64(width) / 2
+	}
+	return nil
+}
+
+// Values returns, for each hidden layer of network index, its expected switches
+// given the layers before it. Their mean over networks is the mean switch
+// count. The events must be that network's on the segment, as package chord
+// lists them. The result is the same on every machine, and valid until the next call.
+func (c *Conditional) Values(index uint64, events []chord.Event) ([]float64, error) {
+	clear(c.values)
+	c.values[0] = c.first
+	depth := len(c.widths)
+	if depth == 1 {
+		return c.values, nil
+	}
+	c.ends = append(c.ends[:0], chord.Event{T: 0})
+	for _, e := range events {
+		if e.Layer < 1 || e.Layer > depth || e.Neuron < 0 || e.Neuron >= c.widths[e.Layer-1] {
+			return nil, fmt.Errorf("an event names neuron %d of layer %d, which widths %v lack; pass the events of this law's network", e.Neuron, e.Layer, c.widths)
+		}
+		if e.Layer < depth {
+			c.ends = append(c.ends, e)
+		}
+	}
+	c.ends = append(c.ends, chord.Event{T: 1})
+
+	c.earlier.Select(index)
+	c.earlier.Complete()
+	c.restrict()
+	for start := 0; start < len(c.ends)-1; start += lanes - 1 {
+		c.addCells(c.ends[start:min(start+lanes, len(c.ends))])
+	}
+	for l := 1; l < depth; l++ {
+		c.values[l] *= float64(c.widths[l]) / math.Pi
+	}
+	return c.values, nil
+}
+
+// restrict gives layer 1 its values at p as biases, and their slopes in t as weights.
+func (c *Conditional) restrict() {
+	drawn, along := &c.earlier.Layers[0], &c.layers[0]
+	for j := range drawn.Width {
+		value, slope := drawn.Bias[j], 0.0
+		for i, start := range c.p {
+			w := drawn.Weight(i, j)
+			value, slope = math.FMA(w, start, value), math.FMA(w, c.q[i]-start, slope)
+		}
+		along.Bias[j], along.Weights[j] = value, slope
+	}
+}
+
+// addCells adds, for every layer, the angles of the cells between up to lanes ends.
+// A later layer's ends cut an earlier one's cells, which changes no sum of angles.
+func (c *Conditional) addCells(ends []chord.Event) {
+	in, out := c.h[0], c.h[1]
+	for lane := range lanes {
+		in[lane] = ends[min(lane, len(ends)-1)].T
+	}
+	c.live[0] = 1
+	for l := range c.layers {
+		layer := &c.layers[l]
+		for first := 0; first < layer.Width; first += kernel.Panel {
+			kernel.Active().Product(&kernel.Product{
+				C: out[first*lanes:], CStride: lanes, A: layer.Panel(first / kernel.Panel), AStride: 1, AStep: kernel.Panel,
+				B: in, BStride: lanes, Rows: min(kernel.Panel, layer.Width-first), Depth: layer.Inputs, Live: c.live,
+			})
+		}
+		// A neuron is exactly 0 at its own switch. Without biases, a rounding
+		// error there would be all of φ, and would lend it a direction.
+		for lane, end := range ends {
+			if end.Layer == l+1 {
+				out[end.Neuron*lanes+lane] = -layer.Bias[end.Neuron]
+			}
+		}
+		squares := c.activate(out, layer.Bias[:layer.Width])
+		c.values[l+1] += c.angles(out, layer.Width, &squares, c.offsets[l+1], len(ends))
+		in, out = out, in
+	}
+}
+
+// activate adds the biases to z and applies ReLU. It marks the live neurons,
+// and returns each lane's sum of squares.
+func (c *Conditional) activate(z, biases []float64) (squares [lanes]float64) {
+	clear(c.live)
+	for j, bias := range biases {
+		row := (*[lanes]float64)(z[j*lanes:])
+		var on uint64
+		for lane, value := range row {
+			bits := math.Float64bits(value + bias)
+			bits &^= uint64(int64(bits) >> 63) // ReLU without a branch
+			on |= bits
+			value = math.Float64frombits(bits)
+			row[lane] = value
+			squares[lane] += float64(value * value)
+		}
+		if on != 0 {
+			c.live[j/64] |= 1 << (j % 64)
+		}
+	}
+	return squares
+}
+
+// angles sums the angles between φ = (√offset, h) in neighbouring lanes. Unit
+// vectors at distance D make the angle 2·asin(D/2), which is accurate however small.
+func (c *Conditional) angles(h []float64, width int, squares *[lanes]float64, offset float64, used int) (sum float64) {
+	var scales, distances [lanes]float64
+	for lane, square := range squares {
+		if square+offset > 0 {
+			scales[lane] = 1 / math.Sqrt(square+offset)
+		}
+	}
+	for j := range width {
+		if c.live[j/64]>>(j%64)&1 == 0 {
+			continue
+		}
+		row := (*[lanes]float64)(h[j*lanes:])
+		before := float64(row[0] * scales[0])
+		for lane := 1; lane < lanes; lane++ {
+			after := float64(row[lane] * scales[lane])
+			distances[lane] += float64((after - before) * (after - before))
+			before = after
+		}
+	}
+	for lane := 1; lane < used; lane++ {
+		if scales[lane-1] == 0 || scales[lane] == 0 {
+			continue // φ shrinks to 0 along a ray, or stays there
+		}
+		step := scales[lane] - scales[lane-1]
+		square := distances[lane] + float64(offset*step*step)
+		sum += float64(2 * portable.Atan2(math.Sqrt(square), math.Sqrt(4-square)))
+	}
+	return sum
+}
