@@ -1,0 +1,152 @@
+package chord
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crease/crease/engine/internal/along"
+	"github.com/crease/crease/engine/network"
+)
+
+// Job says what TraceAll finds on each segment, beyond its counts.
+type Job struct {
+	Options
+	// Outputs asks for the outputs at every breakpoint.
+	Outputs bool
+	// Classes asks where the predicted class changes.
+	Classes bool
+	// Attribute lists the outputs, from 0, whose gradients are integrated.
+	Attribute []int
+	// Threads is the number of goroutines; 0 means one per core.
+	Threads int
+}
+
+func (j Job) follows() bool { return j.Outputs || j.Classes || len(j.Attribute) > 0 }
+
+// ClassChange is a point where the predicted class changes. That class is the
+// largest output, or the first of those that tie; a single output predicts 1
+// where it is positive, and 0 elsewhere. A tie at one point is no change.
+type ClassChange struct {
+	T        float64
+	From, To int
+}
+
+// Report describes one segment. Real values are within about 1e-10 of the
+// largest output on the segment, and rounded just once under Options.Exact.
+type Report struct {
+	// Index counts segments from 0. This one runs from P to Q.
+	Index uint64
+	P, Q  []float64
+	Result
+
+	// Start and End are the outputs at P and Q, if the job asks for more than
+	// counts and events.
+	Start, End []float64
+	// T lists 0, each breakpoint and 1, and Outputs has a row for each.
+	T       []float64
+	Outputs [][]float64
+	// Class is predicted just after P, until the first of ClassChanges.
+	Class        int
+	ClassChanges []ClassChange
+	// Attribution has a row for each output k in Job.Attribute. Entry i is the
+	// integrated gradient (Q_i − P_i) ∫ ∂y_k/∂x_i dt, and the row sums to
+	// End[k] − Start[k]. A neuron that is zero counts as closed.
+	Attribution [][]float64
+
+	found along.Findings
+}
+
+// Length is the distance from P to Q.
+func (r *Report) Length() float64 {
+	longest, sum := 0.0, 0.0
+	for i, p := range r.P {
+		longest = max(longest, math.Abs(r.Q[i]-p))
+	}
+	_, scale := math.Frexp(longest) // keeps the squares in range
+	for i, p := range r.P {
+		step := math.Ldexp(r.Q[i]-p, -scale)
+		sum += float64(step * step)
+	}
+	return math.Ldexp(math.Sqrt(sum), scale)
+}
+
+// reporter fills in reports, for one goroutine.
+type reporter struct {
+	job      Job
+	tracer   *Tracer
+	follower *along.Follower
+	switches []along.Switch
+}
+
+func newReporter(net *network.Network, job Job) (*reporter, error) {
+	options := job.Options
+	options.Events = job.Events || job.follows() && !job.Exact
+	tracer, err := New(net, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, k := range job.Attribute {
+		if k < 0 || k >= net.Outputs() {
+			return nil, fmt.Errorf("the network has no output %d; choose one from 0 to %d", k, net.Outputs()-1)
+		}
+	}
+	r := &reporter{job: job, tracer: tracer}
+	if job.follows() {
+		r.follower = along.New(net, along.Wants{Profile: job.Outputs, Classes: job.Classes, Attribute: job.Attribute})
+	}
+	return r, nil
+}
+
+func (r *reporter) clone() *reporter {
+	c := &reporter{job: r.job, tracer: r.tracer.Clone()}
+	if r.follower != nil {
+		c.follower = r.follower.Clone()
+	}
+	return c
+}
+
+// fill completes a report that has its ends, reusing its memory.
+func (r *reporter) fill(ctx context.Context, report *Report) error {
+	result, err := r.tracer.Trace(ctx, report.P, report.Q)
+	if err != nil {
+		return err
+	}
+	switches, events := append(report.Switches[:0], result.Switches...), report.Events[:0]
+	if r.job.Events {
+		events = append(events, result.Events...)
+	}
+	report.Result = *result
+	report.Switches, report.Events = switches, events
+	if r.follower == nil {
+		return nil
+	}
+
+	found := &report.found
+	if result.Exact || r.job.Exact {
+		err = r.follower.Exactly(ctx, report.P, report.Q, found)
+	} else {
+		r.switches = r.switches[:0]
+		for _, e := range result.Events {
+			r.switches = append(r.switches, along.Switch{T: e.T, Uncertainty: e.Uncertainty, Layer: e.Layer, Neuron: e.Neuron})
+		}
+		err = r.follower.Follow(ctx, report.P, report.Q, r.switches, found)
+	}
+	if err != nil {
+		return err
+	}
+	report.Start, report.End, report.T, report.Class = found.Start, found.End, found.T, found.Class
+	report.Outputs = slices.AppendSeq(report.Outputs[:0], slices.Chunk(found.Y, len(found.Start)))
+	report.Attribution = slices.AppendSeq(report.Attribution[:0], slices.Chunk(found.Attribution, len(report.P)))
+	report.ClassChanges = report.ClassChanges[:0]
+	for _, change := range found.Changes {
+		report.ClassChanges = append(report.ClassChanges, ClassChange(change))
+	}
+	return nil
+}
+
+// size is about how many values the report holds.
+func (r *Report) size() int {
+	return 2*len(r.P) + len(r.Switches) + 4*len(r.Events) + len(r.found.Y) + len(r.found.Attribution)
+}
