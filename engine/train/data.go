@@ -8,10 +8,14 @@ import (
 	"strconv"
 
 	"github.com/crease/crease/engine/internal/random"
+	"github.com/crease/crease/engine/network"
 )
 
 // MaxClasses bounds the number of classes.
 const MaxClasses = 10_000
+
+// Past this many classes, labels that are mostly unique are taken for a mistake.
+const plausibleClasses = 20
 
 // Data is a table of numeric features, with a class for each row.
 type Data struct {
@@ -57,6 +61,38 @@ func (d Data) Check() error {
 		}
 	}
 	return nil
+}
+
+// Law returns law, resolved, with the inputs and outputs that d needs: one
+// logit for two classes, and otherwise one per class. It reports labels that
+// leave nothing to learn.
+func (d Data) Law(law network.Law) (network.Law, error) {
+	if err := d.Check(); err != nil {
+		return network.Law{}, err
+	}
+	classes, rows := d.ClassNames(), len(d.Rows)
+	if slices.Min(d.Labels) == slices.Max(d.Labels) {
+		return network.Law{}, fmt.Errorf("there is only one class, %q; the labels need at least two", classes[d.Labels[0]])
+	}
+	if len(classes) > plausibleClasses && 2*len(classes) > rows {
+		return network.Law{}, fmt.Errorf("%d rows have %d different labels; use a column of classes, not of measurements or names", rows, len(classes))
+	}
+	if law.Dim, law.Outputs = len(d.Rows[0]), len(classes); law.Outputs == 2 {
+		law.Outputs = 1
+	}
+	if err := law.Check(); err != nil {
+		return network.Law{}, err
+	}
+	return law.Resolve()
+}
+
+// Sizes counts the rows of each class. It assumes that Check has passed.
+func (d Data) Sizes() []int {
+	sizes := make([]int, len(d.ClassNames()))
+	for _, label := range d.Labels {
+		sizes[label]++
+	}
+	return sizes
 }
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

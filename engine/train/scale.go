@@ -19,7 +19,10 @@ func NewScale(d Data) (Scale, error) {
 	if err := d.Check(); err != nil {
 		return Scale{}, err
 	}
-	var s Scale
+	return newScale(d), nil
+}
+
+func newScale(d Data) (s Scale) {
 	column := make([]float64, len(d.Rows))
 	for j := range d.Rows[0] {
 		for i, row := range d.Rows {
@@ -28,7 +31,11 @@ func NewScale(d Data) (Scale, error) {
 		mean, deviation := moments(column)
 		s.Mean, s.Deviation = append(s.Mean, mean), append(s.Deviation, deviation)
 	}
-	return s, nil
+	return s
+}
+
+func unitScale(features int) Scale {
+	return Scale{Mean: make([]float64, features), Deviation: slices.Repeat([]float64{1}, features)}
 }
 
 func moments(column []float64) (mean, deviation float64) {

@@ -38,6 +38,8 @@ type Options struct {
 	Seed uint64
 	// Threads is the most threads to use; 0 means one per core.
 	Threads int
+	// Progress, if set, is called after each epoch.
+	Progress func()
 }
 
 // Score says how well a network fits some rows.
@@ -51,16 +53,16 @@ type Score struct {
 // Trainer holds a network's weights and the optimiser's state. It is not safe
 // for concurrent use.
 type Trainer struct {
-	data   Data
-	batch  int
-	seed   uint64
-	crew   *crew
-	adam   adam
-	order  []int // of the rows, in this epoch
-	done   int   // rows of this epoch
-	epoch  int
-	start  float64 // the loss before training
-	failed error
+	data    Data
+	batch   int
+	options Options
+	crew    *crew
+	adam    adam
+	order   []int // of the rows, in this epoch
+	done    int   // rows of this epoch
+	epoch   int
+	start   float64 // the loss before training
+	failed  error
 }
 
 // New starts training a copy of net. It keeps d, which must not change meanwhile.
@@ -74,7 +76,7 @@ func New(net *network.Network, d Data, o Options) (*Trainer, error) {
 	if o.Batch < 0 {
 		return nil, fmt.Errorf("a batch of %d rows is too small; use 1 or more, or 0 for all rows", o.Batch)
 	}
-	t := &Trainer{data: d, batch: min(cmp.Or(o.Batch, len(d.Rows)), len(d.Rows)), seed: o.Seed, adam: newAdam(kernel.Active(), cmp.Or(o.Rate, DefaultRate))}
+	t := &Trainer{data: d, batch: min(cmp.Or(o.Batch, len(d.Rows)), len(d.Rows)), options: o, adam: newAdam(kernel.Active(), cmp.Or(o.Rate, DefaultRate))}
 	var err error
 	if t.crew, err = newCrew(kernel.Active(), net, t.batch, parallel.Threads(o.Threads)); err != nil {
 		return nil, err
@@ -110,7 +112,7 @@ func (t *Trainer) Run(ctx context.Context, epochs int) (Score, error) {
 func (t *Trainer) step(ctx context.Context) error {
 	if t.done == 0 && t.batch < len(t.order) {
 		slices.Sort(t.order)
-		stream := random.New(t.seed, random.Batches, uint64(t.epoch))
+		stream := random.New(t.options.Seed, random.Batches, uint64(t.epoch))
 		stream.Shuffle(len(t.order), func(i, j int) { t.order[i], t.order[j] = t.order[j], t.order[i] })
 	}
 	rows := t.order[t.done:min(t.done+t.batch, len(t.order))]
@@ -125,6 +127,9 @@ func (t *Trainer) step(ctx context.Context) error {
 	t.crew.update(&t.adam)
 	if t.done += len(rows); t.done == len(t.order) {
 		t.epoch, t.done = t.epoch+1, 0
+		if t.options.Progress != nil {
+			t.options.Progress()
+		}
 	}
 	return nil
 }

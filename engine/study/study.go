@@ -1,0 +1,138 @@
+// Package study measures how training moves a network's switches: it counts
+// them on segments within a class, between classes and away from the data,
+// before and after training, over many splits of a table and many networks. The
+// protocol is that of Özkan and Hirsch; docs/studies.md describes it.
+//
+// Results are the same on every kernel and for any number of threads.
+package study
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/crease/crease/engine/internal/parallel"
+	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/engine/train"
+)
+
+// Options adjust how a study runs, and change no result. The zero value is usable.
+type Options struct {
+	// Threads is the number of goroutines; 0 means one per core.
+	Threads int
+	// MaxBreakpoints limits a segment and MaxCells a slice; 0 means the default
+	// of package chord, and of package graph.
+	MaxBreakpoints, MaxCells int
+	// Progress, if set, is called after each epoch of each network. Calls never overlap.
+	Progress func()
+}
+
+// Result holds every measurement of a study.
+type Result struct {
+	// Law and Design are resolved.
+	Law    network.Law
+	Design Design
+	// Families names the families of segments: "within:CLASS" for each class,
+	// then Between and Control.
+	Families []string
+	// Tracks has an entry for each network that finished, by split and then seed.
+	Tracks []Track
+}
+
+// The names of the last two families.
+const (
+	Between = "between" // from a held-out row to one of another class
+	Control = "control" // between two points drawn from N(0, I)
+)
+
+// Track follows one network through training.
+type Track struct {
+	// Split and Seed count from 0. The network is number Split·2³² + Seed of the law.
+	Split, Seed int
+	// Limits holds the mean switches that infinite width predicts before training,
+	// by family and then layer. They are NaN where the theory does not apply.
+	Limits [][]float64
+	// Checkpoints follow those of the Design.
+	Checkpoints []Checkpoint
+}
+
+// Checkpoint describes a network at one epoch.
+type Checkpoint struct {
+	Epoch       int
+	Train, Test train.Score
+	// Families follow those of the Result.
+	Families []Counts
+	// Graphs has an entry for each slice.
+	Graphs []Graph
+}
+
+// Counts holds means over the segments of a family.
+type Counts struct {
+	// Layers holds each hidden layer's switches, and Switches their sum.
+	Layers          []float64
+	Switches, Kinks float64
+	// Agreeing is the number of segments with as many kinks as switches.
+	Agreeing int
+}
+
+// Graph describes the exact transition graph of a slice, or the mean of several.
+type Graph struct {
+	Nodes, Edges, Entropy, Lambda2, MeanKL float64
+}
+
+// Run trains networks of the law on the data, which set its Dim and Outputs. The
+// published law is network.He. If the context ends the study, Run returns the
+// networks that had finished as well as the error.
+func Run(ctx context.Context, data train.Data, law network.Law, design Design, o Options) (*Result, error) {
+	design, err := design.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	if law, err = data.Law(law); err != nil {
+		return nil, err
+	}
+	// A table that some split cannot use should fail before any training.
+	for index := range design.Splits {
+		if _, _, err := divide(data, design, index); err != nil {
+			return nil, err
+		}
+		if !design.Exploratory || ctx.Err() != nil { // stratified splits all have the same sizes
+			break
+		}
+	}
+	tracks := make([]Track, design.Splits*design.Seeds)
+	threads := parallel.Threads(o.Threads)
+	o.Threads, o.Progress = max(1, threads/len(tracks)), oneAtATime(o.Progress)
+	err = parallel.For(ctx, threads, len(tracks), func(ctx context.Context, _, job int) error {
+		split, seed := job/design.Seeds, job%design.Seeds
+		track, err := tracker{law: law, design: design, options: o}.follow(ctx, data, split, seed)
+		if err != nil && ctx.Err() == nil {
+			return fmt.Errorf("split %d, seed %d: %w", split, seed, err)
+		}
+		tracks[job] = track
+		return err
+	})
+	if err != nil && !errors.Is(err, ctx.Err()) {
+		return nil, err
+	}
+	result := &Result{Law: law, Design: design, Tracks: slices.DeleteFunc(tracks, func(t Track) bool { return t.Checkpoints == nil })}
+	for _, class := range data.ClassNames() {
+		result.Families = append(result.Families, "within:"+class)
+	}
+	result.Families = append(result.Families, Between, Control)
+	return result, err
+}
+
+func oneAtATime(call func()) func() {
+	if call == nil {
+		return nil
+	}
+	var turn sync.Mutex
+	return func() {
+		turn.Lock()
+		defer turn.Unlock()
+		call()
+	}
+}
