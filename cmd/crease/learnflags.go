@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crease/crease/cmd/internal/table"
+	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/engine/train"
+)
+
+// learnFlags are what train and study share: the table, the law and the optimiser.
+type learnFlags struct {
+	*lawFlags
+	table table.Options
+	rate  float64
+	batch int
+}
+
+func addLearnFlags(cmd *cobra.Command) *learnFlags {
+	f, flags := &learnFlags{lawFlags: addWeightFlags(cmd, network.He)}, cmd.Flags()
+	flags.StringVar(&f.table.Label, "label", "", "the column of classes, by name or by position from 1")
+	flags.StringSliceVar(&f.table.Drop, "drop", nil, table.DropUsage)
+	flags.Var(newNumber(&f.rate, train.DefaultRate), "rate", "Adam's learning rate")
+	flags.Var(newCount(&f.batch, 0, 0), "batch", "rows in a mini-batch (default: all rows)")
+	flags.Lookup("seed").Usage = "seed of the networks and of every other random choice"
+	return f
+}
+
+// read checks the optimiser's flags, and reads the table.
+func (f *learnFlags) read(a *app, path string) (train.Data, error) {
+	if f.rate <= 0 {
+		return train.Data{}, fmt.Errorf("--rate %v is too small; use a positive number, such as %v", f.rate, train.DefaultRate)
+	}
+	t, err := table.ReadLabelled(path, f.table)
+	if err != nil {
+		return train.Data{}, err
+	}
+	for _, name := range t.Features {
+		if strings.EqualFold(name, "id") {
+			a.note("the column %q is taken as a feature; leave it out with --drop %[1]s", name)
+		}
+	}
+	return train.Data{Rows: t.Rows, Labels: t.Labels, Classes: t.Classes}, nil
+}
+
+// describeData writes "569 rows, 30 features, 2 classes".
+func describeData(d train.Data) string {
+	return fmt.Sprintf("%s, %s, %d classes", plural(len(d.Rows), "row"), plural(len(d.Rows[0]), "feature"), len(d.Classes))
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crease/crease/cmd/internal/notation"
+	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/engine/study"
+)
+
+// studyTitle writes "widths 64,64, he, bias variance 0.1".
+func studyTitle(law network.Law) string {
+	title := fmt.Sprintf("widths %s, %s", notation.Widths(law.Widths), law.Init)
+	if len(law.BiasVar) > 0 {
+		title += ", bias variance " + studyBias(law)
+	}
+	return title
+}
+
+// studyBias writes the bias variances, or the one that all layers share.
+func studyBias(law network.Law) string {
+	if distinct := slices.Compact(slices.Clone(law.BiasVar)); len(distinct) == 1 {
+		return notation.Numbers(distinct)
+	}
+	return notation.Numbers(law.BiasVar)
+}
+
+func (d studyDocument) text() string {
+	kind := "stratified split"
+	if d.Exploratory {
+		kind = "unstratified split"
+	}
+	parts := []string{fmt.Sprintf("%s × %s, %s per family\n", plural(d.Splits, kind), plural(d.Seeds, "seed"), plural(d.Segments, "segment"))}
+	for i, r := range d.Results {
+		parts = append(parts, r.heading(), r.changes(d.families))
+		if d.Splits > 1 {
+			parts = append(parts, r.bySplit(d.families))
+		}
+		// A longer run of the same law repeats this one's trajectory.
+		if i+1 < len(d.Results) && d.Results[i+1].Epochs > r.Epochs {
+			continue
+		}
+		if len(r.Trajectory) > 2 {
+			parts = append(parts, r.byEpoch(d.families))
+		}
+		if r.Trajectory[0].Graph != nil {
+			parts = append(parts, r.graphs())
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func withDeviation(verb string, mean, deviation number) string {
+	if !deviation.finite() {
+		return mean.format(verb)
+	}
+	return mean.format(verb) + " ± " + deviation.format(strings.Replace(verb, "+", "", 1))
+}
+
+func (r studyResult) heading() string {
+	return fmt.Sprintf("%s: %s, %s\naccuracy %s held out, %s in training; kinks equal switches on %s of %s\n",
+		r.title, plural(r.Networks, "network"), plural(r.Epochs, "epoch"),
+		withDeviation("%.3f", r.Accuracy, r.AccuracySD), r.TrainAccuracy.format("%.3f"), grouped(r.Agreeing), plural(r.Traced, "segment"))
+}
+
+func (r studyResult) changes(families []string) string {
+	t := newTextTable("switches", "limit", "initial", "trained", "change %", "same sign", "less control", "by layer")
+	for _, name := range families {
+		f := r.Families[name]
+		if name == study.Control {
+			f.Contrast, f.ContrastSD = null, null
+		}
+		t.add(name, f.Limit.format("%.1f"), f.Initial.format("%.1f"), f.Trained.format("%.1f"),
+			withDeviation("%+.1f", f.Change, f.ChangeSD), fmt.Sprintf("%d/%d", f.SameSign, f.Networks), withDeviation("%+.1f", f.Contrast, f.ContrastSD),
+			joinAs(f.LayerChange, " ", func(change number) string { return fmt.Sprintf("%5s", change.format("%+.1f")) }))
+	}
+	return t.String()
+}
+
+func (r studyResult) bySplit(families []string) string {
+	t := newTextTable(append([]string{"change % in split"}, families...)...)
+	for split := range r.Families[study.Control].SplitChange {
+		row := []any{split}
+		for _, name := range families {
+			row = append(row, r.Families[name].SplitChange[split].format("%+.1f"))
+		}
+		t.add(row...)
+	}
+	return t.String()
+}
+
+func (r studyResult) byEpoch(families []string) string {
+	t := newTextTable(slices.Concat([]string{"switches at epoch"}, families, []string{"accuracy"})...)
+	for _, c := range r.Trajectory {
+		row := []any{c.Epoch}
+		for _, name := range families {
+			row = append(row, c.Switches[name].format("%.2f"))
+		}
+		t.add(append(row, c.Accuracy.format("%.3f"))...)
+	}
+	return t.String()
+}
+
+func (r studyResult) graphs() string {
+	t := newTextTable("graph at epoch", "nodes", "edges", "entropy", "lambda2", "edge KL", "generalisation gap")
+	for _, c := range r.Trajectory {
+		g := c.Graph
+		t.add(c.Epoch, g.Nodes.format("%.0f"), g.Edges.format("%.0f"), g.Entropy.format("%.3f"), g.Lambda2.format("%.3g"), g.MeanKL.format("%.3g"), c.Gap.format("%+.3f"))
+	}
+	return t.String()
+}
