@@ -42,7 +42,7 @@ type forecast struct {
 }
 
 func addTheorySamples(cmd *cobra.Command, samples *int) {
-	cmd.Flags().Var(newCount(samples, 0, 2), "theory-samples", "samples behind the finite-width mean (default 16384; fewer beyond 9 layers)")
+	cmd.Flags().Var(newCount(samples, 0, 2), "theory-samples", "samples behind the finite-width mean (default 8192; fewer beyond 9 layers)")
 }
 
 // predict covers the ball if there is one, and else the segment from p to q.

@@ -62,8 +62,8 @@ func (b Ball) Chord(seed, network, chord uint64, p, q []float64) {
 	family := random.New(seed, random.Chords, network)
 	stream := family.Sub(chord)
 	v, y := p[:len(b.Center)], q[:len(b.Center)]
-	stream.Normals(v)
-	stream.Normals(y)
+	stream.BulkNormals(v)
+	stream.BulkNormals(y)
 	vv := dot(v, v)
 	along := dot(v, y) / vv
 	for i := range y {

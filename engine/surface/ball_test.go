@@ -65,7 +65,7 @@ func TestChordsEndOnTheSphereAndAreFrozen(t *testing.T) {
 			}
 		}
 	}
-	if want := uint64(0xdd5ac762645448c8); fingerprint != want {
+	if want := uint64(0xb332dc1c4f19c030); fingerprint != want {
 		t.Errorf("the fingerprint is %#x, want %#x", fingerprint, want)
 	}
 }

@@ -11,8 +11,8 @@ import (
 
 // The default sample count is the most that fits a budget of steps, within limits.
 const (
-	stepBudget   = 1 << 17
-	mostSamples  = 1 << 14
+	stepBudget   = 1 << 16
+	mostSamples  = 1 << 13
 	leastSamples = 1 << 8
 )
 

@@ -23,7 +23,7 @@ var ErrNotApplicable = errors.New("no prediction")
 // Options control the sampling of the finite-width mean. The zero value works.
 type Options struct {
 	// Samples is the number of runs of the covariance chain, 2 or more; the
-	// standard error falls as its square root. 0 means 16,384, or fewer beyond
+	// standard error falls as its square root. 0 means 8,192, or fewer beyond
 	// nine layers, which takes some milliseconds.
 	Samples int
 	// Seed picks the chain's stream, which no network shares.

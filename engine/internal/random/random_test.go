@@ -37,6 +37,15 @@ func TestLaws(t *testing.T) {
 	s := New(1, Chain, 0)
 	fits(t, "Uniform", s.Uniform, distuv.UnitUniform.CDF, 0.01, 0.3, 0.5, 0.99)
 	fits(t, "Normal", s.Normal, distuv.UnitNormal.CDF, -2.5, -1, 0, 0.3, 2.5)
+	var bulk []float64
+	fits(t, "BulkNormals", func() (z float64) {
+		if len(bulk) == 0 {
+			bulk = make([]float64, 1+s.IntN(700))
+			s.BulkNormals(bulk)
+		}
+		z, bulk = bulk[0], bulk[1:]
+		return z
+	}, distuv.UnitNormal.CDF, -2.5, -1, 0, 0.3, 2.5)
 	fits(t, "IntN", func() float64 { return float64(s.IntN(7)) }, func(k float64) float64 { return (k + 1) / 7 }, 0, 3, 5, 6)
 	for _, degrees := range []int{1, 2, 3, 30, 1000} {
 		law := distuv.ChiSquared{K: float64(degrees)}
