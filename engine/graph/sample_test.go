@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"context"
@@ -10,134 +10,12 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/crease/crease/engine/graph"
 	"github.com/crease/crease/engine/network"
 	"github.com/crease/crease/kernel"
 )
-
-// must unwraps a result that the test cannot go on without.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func near(t *testing.T, name string, got, want float64) {
-	t.Helper()
-	if same := got == want || math.IsNaN(got) && math.IsNaN(want); !same && !(math.Abs(got-want) <= 1e-9*math.Abs(want)+1e-14) {
-		t.Errorf("%s = %.15g, want %.15g", name, got, want)
-	}
-}
-
-func normals(rng *rand.Rand, n int, scale float64) []float64 {
-	x := make([]float64, n)
-	for i := range x {
-		x[i] = scale * rng.NormFloat64()
-	}
-	return x
-}
-
-// mixedNetwork has ReLUs, leaky units and pass-through units.
-func mixedNetwork(rng *rand.Rand, sizes ...int) *network.Network {
-	net := new(network.Network)
-	for l, width := range sizes[1:] {
-		layer := network.Layer{Weight: normals(rng, width*sizes[l], 1/math.Sqrt(float64(sizes[l]))), Bias: normals(rng, width, 1)}
-		for range width {
-			layer.Slope = append(layer.Slope, []float64{0, 0, 0.1, 1}[rng.IntN(4)])
-		}
-		net.Layers = append(net.Layers, layer)
-	}
-	return net
-}
-
-// inspect returns a point's pattern, class probabilities and Jacobian norm, the plain way.
-func inspect(net *network.Network, x []float64) (pattern []bool, probabilities []float64, norm float64) {
-	jacobian := mat.NewDense(len(x), len(x), nil)
-	for i := range x {
-		jacobian.Set(i, i, 1)
-	}
-	for l, layer := range net.Layers {
-		x = (&network.Network{Layers: []network.Layer{layer}}).Eval(x)
-		next := new(mat.Dense)
-		next.Mul(mat.NewDense(layer.Width(), layer.Inputs(), layer.Weight), jacobian)
-		jacobian = next
-		for j := 0; l < len(net.Layers)-1 && j < len(x); j++ {
-			pattern = append(pattern, x[j] > 0 && layer.SlopeOf(j) != 1)
-			if x[j] <= 0 {
-				x[j] *= layer.SlopeOf(j)
-				row := jacobian.RowView(j).(*mat.VecDense)
-				row.ScaleVec(layer.SlopeOf(j), row)
-			}
-		}
-	}
-	if len(x) == 1 {
-		x = []float64{0, x[0]}
-	}
-	for _, own := range x {
-		sum := 0.0
-		for _, other := range x {
-			sum += math.Exp(other - own)
-		}
-		probabilities = append(probabilities, 1/sum)
-	}
-	var svd mat.SVD
-	svd.Factorize(jacobian, mat.SVDNone)
-	return pattern, probabilities, svd.Values(nil)[0]
-}
-
-func meanKL(p, q []float64) (sum float64) {
-	for k := range p {
-		sum += (p[k]*math.Log(p[k]/q[k]) + q[k]*math.Log(q[k]/p[k])) / 2
-	}
-	return sum
-}
-
-func unpack(pattern []uint64, neurons int) []bool {
-	on := make([]bool, neurons)
-	for bit := range on {
-		on[bit] = isSet(pattern, bit)
-	}
-	return on
-}
-
-func flips(a, b []bool) (differ []int) {
-	for bit := range a {
-		if a[bit] != b[bit] {
-			differ = append(differ, bit)
-		}
-	}
-	return differ
-}
-
-// checkHammingEdges compares the edges with those found by trying every pair.
-func checkHammingEdges(t *testing.T, g *Graph, net *network.Network, patterns [][]bool, probabilities [][]float64) {
-	t.Helper()
-	k := 0
-	for i := range patterns {
-		for j := i + 1; j < len(patterns); j++ {
-			differ := flips(patterns[i], patterns[j])
-			if len(differ) != 1 {
-				continue
-			}
-			layer, neuron := 0, differ[0]
-			for ; neuron >= net.Layers[layer].Width(); layer++ {
-				neuron -= net.Layers[layer].Width()
-			}
-			got := g.Edge(k)
-			if want := (Edge{i, j, layer + 1, neuron, 1, got.KL}); got != want {
-				t.Fatalf("edge %d = %+v, want %+v", k, got, want)
-			}
-			near(t, "KL", got.KL, meanKL(probabilities[i], probabilities[j]))
-			k++
-		}
-	}
-	if k != g.Edges() || k == 0 {
-		t.Errorf("%d edges, want %d, and some", g.Edges(), k)
-	}
-}
 
 func TestSampleMatchesThePlainMethod(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
@@ -162,7 +40,7 @@ func TestSampleMatchesThePlainMethod(t *testing.T) {
 				sums[i][k] += (p - sums[i][k]) / counts[i]
 			}
 		}
-		g := must(Sample(t.Context(), net, points, Options{}))
+		g := must(graph.Sample(t.Context(), net, points, graph.Options{}))
 		if g.Nodes() != len(patterns) {
 			t.Fatalf("%v: %d nodes, want %d", sizes, g.Nodes(), len(patterns))
 		}
@@ -187,9 +65,9 @@ func staircase(steps int) *network.Network {
 	return &network.Network{Layers: []network.Layer{hidden, {Weight: ones, Bias: []float64{0}}}}
 }
 
-func measureAt(t *testing.T, net *network.Network, xs ...float64) *Measures {
+func measureAt(t *testing.T, net *network.Network, xs ...float64) *graph.Measures {
 	t.Helper()
-	return must(must(Sample(t.Context(), net, slices.Collect(slices.Chunk(xs, 1)), Options{})).Measure(t.Context(), 1))
+	return must(must(graph.Sample(t.Context(), net, slices.Collect(slices.Chunk(xs, 1)), graph.Options{})).Measure(t.Context(), 1))
 }
 
 func TestMeasuresOfAPath(t *testing.T) {
@@ -231,25 +109,31 @@ func TestDivergenceSurvivesConfidentOutputs(t *testing.T) {
 	near(t, "KL between logits of ∓2000", measureAt(t, net, 0, 2).MeanKL, 2000)
 }
 
-func TestBinomial(t *testing.T) {
-	for _, n := range []int{5, 64, 4096} {
-		for k := range 6 {
-			near(t, fmt.Sprint("binomial ", k, n), binomial(k, n, 3.5/float64(n)), distuv.Binomial{N: float64(n), P: 3.5 / float64(n)}.Prob(float64(k)))
+func TestBinomialFit(t *testing.T) {
+	for _, n := range []int{1, 2, 64, 4096} {
+		d := measureAt(t, staircase(n), 0.5, 1.5, 2.5).Degree
+		law := distuv.Binomial{N: float64(n), P: min(d.Mean/float64(n), 1-1e-16)}
+		distance := 0.0
+		for k := range n + 1 {
+			share := 0.0
+			if k <= d.Max {
+				near(t, fmt.Sprint("chance of ", k, " in ", n), d.Binomial[k], law.Prob(float64(k)))
+				share = float64(d.Histogram[k]) / float64(min(3, n+1))
+			}
+			distance += math.Abs(share-law.Prob(float64(k))) / 2
 		}
-	}
-	if got := []float64{binomial(0, 0, 0), binomial(0, 1, 1), binomial(1, 1, 1), binomial(0, 3, 0)}; !slices.Equal(got, []float64{1, 0, 1, 1}) {
-		t.Errorf("certain outcomes have chances %v", got)
+		near(t, "total variation", d.TotalVariation, distance)
 	}
 }
 
 // sameEverywhere builds a graph on every kernel and several thread counts.
-func sameEverywhere(t *testing.T, build func(Options) (*Graph, error)) {
+func sameEverywhere(t *testing.T, build func(graph.Options) (*graph.Graph, error)) {
 	t.Helper()
 	defer kernel.Use(kernel.Active())
 	var first string
 	for i, set := range append(kernel.Available(), kernel.Active()) {
 		kernel.Use(set)
-		g := must(build(Options{Threads: 1 + 2*i}))
+		g := must(build(graph.Options{Threads: 1 + 2*i}))
 		if got := fmt.Sprint(*g, *must(g.Measure(t.Context(), 1))); first == "" {
 			first = got
 		} else if got != first {
@@ -261,29 +145,29 @@ func sameEverywhere(t *testing.T, build func(Options) (*Graph, error)) {
 func TestSampleIsTheSameEverywhere(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	net, points := mixedNetwork(rng, 3, 12, 12, 2), slices.Collect(slices.Chunk(normals(rng, 1500, 1), 3))
-	sameEverywhere(t, func(o Options) (*Graph, error) { return Sample(t.Context(), net, points, o) })
+	sameEverywhere(t, func(o graph.Options) (*graph.Graph, error) { return graph.Sample(t.Context(), net, points, o) })
 }
 
 func TestSampleRefusesBadInput(t *testing.T) {
 	for want, c := range map[string]struct {
 		points [][]float64
-		Options
+		graph.Options
 	}{
 		"no points":                 {},
 		"point 1 has 2 coordinates": {points: [][]float64{{0}, {1, 2}}},
 		"coordinate NaN":            {points: [][]float64{{math.NaN()}}},
 		"overflow at point 1":       {points: [][]float64{{0}, {1e308}}},
-		"no facet edges":            {[][]float64{{0}}, Options{Edges: Facet}},
-		`"sides" is not a rule`:     {[][]float64{{0}}, Options{Edges: "sides"}},
-		"more than 1 patterns":      {[][]float64{{0}, {5}}, Options{MaxNodes: 1}},
+		"no facet edges":            {[][]float64{{0}}, graph.Options{Edges: graph.Facet}},
+		`"sides" is not a rule`:     {[][]float64{{0}}, graph.Options{Edges: "sides"}},
+		"more than 1 patterns":      {[][]float64{{0}, {5}}, graph.Options{MaxNodes: 1}},
 	} {
-		if _, err := Sample(t.Context(), staircase(3), c.points, c.Options); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := graph.Sample(t.Context(), staircase(3), c.points, c.Options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Sample(ctx, staircase(3), [][]float64{{0}}, Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := graph.Sample(ctx, staircase(3), [][]float64{{0}}, graph.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: got %v", err)
 	}
 }
