@@ -48,8 +48,12 @@ With --grid or --points they are the patterns that those points meet.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args[0]) },
 	}
 	c.model.register(cmd)
-	c.plane.register(cmd, graph.DefaultMaxNodes)
+	c.plane.register(cmd)
 	flags := cmd.Flags()
+	// A graph keeps its cells, so its limit is lower than a slice's.
+	limit := flags.Lookup("max-cells")
+	c.plane.maxCells = graph.DefaultMaxNodes
+	limit.DefValue = limit.Value.String()
 	flags.Var(newCount(&c.grid, 0, 2), "grid", "sample the box on a grid of N by N points")
 	flags.StringVar(&c.points, "points", "", "sample at the rows of this `FILE`, in any dimension")
 	flags.StringVar(&c.rule, "edges", "", "`RULE`: facet joins cells that share a side, hamming patterns one bit apart (default: facet, or hamming if sampled)")

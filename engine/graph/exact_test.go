@@ -65,7 +65,7 @@ func TestExactMatchesThePlainMethodAtCentroids(t *testing.T) {
 func TestSampledPatternsAreExactCells(t *testing.T) {
 	tilted := must(plane.Through([]float64{1, 0, 0, 2}, []float64{0, 1, 0, 1}, []float64{0, -1, 1, 1}))
 	for dim, p := range map[int]plane.Plane{2: square, 4: tilted} {
-		net := must(network.Law{Widths: []int{10, 10, 10}, Dim: dim, Outputs: 2}.Draw(2, 0))
+		net := must(network.Law{Widths: []int{16, 16, 16}, Dim: dim, Outputs: 2, Init: network.He}.Draw(2, 0))
 		exact := must(graph.Exact(t.Context(), net, p, graph.Options{}))
 		cells := map[string]graph.Node{}
 		for i := range exact.Nodes() {
@@ -128,9 +128,9 @@ func TestGridFiguresFallInTheReferenceRanges(t *testing.T) {
 		references      []reference
 	}{
 		{4, 12, []reference{{entropy, 1.7, 0.5}, {nodes, 11, 5}}},
-		{16, 8, []reference{{degree, 3.46, 0.06}}},
-		{32, 8, []reference{{degree, 3.43, 0.06}}},
-		{64, 8, []reference{{degree, 3.04, 0.06}}},
+		{16, 30, []reference{{degree, 3.46, 0.06}}},
+		{32, 30, []reference{{degree, 3.43, 0.06}}},
+		{64, 30, []reference{{degree, 3.04, 0.06}}},
 		{1024, 1, []reference{{entropy, 9.209, 0.002}, {nodes, 9994, 10}}},
 	} {
 		law := network.Law{Widths: []int{c.width, c.width}, Dim: 2, Init: network.Torch}

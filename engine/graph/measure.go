@@ -13,7 +13,7 @@ const (
 	expansionSubsets = 500
 	expansionSize    = 10
 	// saturatedShare of the points, or more, are alone in their pattern.
-	saturatedShare = 0.9
+	saturatedShare = 0.8
 )
 
 // Measures describes a graph. A value that does not apply is NaN.
@@ -27,7 +27,7 @@ type Measures struct {
 	// share their pattern with no other. LonePoints/Points estimates the chance
 	// that one more point meets a new pattern. Both are 0 in an exact graph.
 	Points, LonePoints int
-	// Saturated says that nine points in ten or more are alone. Nodes and
+	// Saturated says that four points in five, or more, are alone. Nodes and
 	// Entropy then describe the sample rather than the network.
 	Saturated bool
 

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -38,6 +39,29 @@ func ErrorBars(points plotter.XYs, errors []float64, style draw.LineStyle) *plot
 		}
 	}
 	return bars
+}
+
+// shareBars draws how often each whole value occurs, as a share. It also
+// returns the number of values in a bar.
+func shareBars(counts map[int]uint64) (*plotter.Histogram, int) {
+	const mostBars = 48
+	values := slices.Sorted(maps.Keys(counts))
+	least, span := values[0], values[len(values)-1]-values[0]
+	width := span/mostBars + 1 // whole, so that every bar holds as many values
+	var total float64
+	for _, count := range counts {
+		total += float64(count)
+	}
+	bars := &plotter.Histogram{Bins: make([]plotter.HistogramBin, span/width+1), FillColor: Tint(Color(0), 0.4)}
+	bars.LineStyle = draw.LineStyle{Color: Tint(Color(0), 0.75), Width: 0.3}
+	for i := range bars.Bins {
+		bars.Bins[i].Min = float64(least+i*width) - 0.5
+		bars.Bins[i].Max = bars.Bins[i].Min + float64(width)
+	}
+	for _, value := range values {
+		bars.Bins[(value-least)/width].Weight += float64(counts[value]) / total
+	}
+	return bars, width
 }
 
 // uprights is a set of vertical strokes, from low to high.

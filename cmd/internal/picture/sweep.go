@@ -3,7 +3,6 @@ package picture
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -67,23 +66,7 @@ func (row SweepRow) title() string {
 }
 
 func histogram(row SweepRow, what string) (*plot.Plot, []Entry) {
-	const mostBars = 48
-	values := slices.Sorted(maps.Keys(row.Histogram))
-	least, span := values[0], values[len(values)-1]-values[0]
-	width := span/mostBars + 1 // whole, so that every bar holds as many values
-	var networks float64
-	for _, count := range row.Histogram {
-		networks += float64(count)
-	}
-	bars := &plotter.Histogram{Bins: make([]plotter.HistogramBin, span/width+1), FillColor: Tint(Color(0), 0.4)}
-	bars.LineStyle = draw.LineStyle{Color: Tint(Color(0), 0.75), Width: 0.3}
-	for i := range bars.Bins {
-		bars.Bins[i].Min = float64(least+i*width) - 0.5
-		bars.Bins[i].Max = bars.Bins[i].Min + float64(width)
-	}
-	for _, value := range values {
-		bars.Bins[(value-least)/width].Weight += float64(row.Histogram[value]) / networks
-	}
+	bars, width := shareBars(row.Histogram)
 	yLabel := "share of networks"
 	if width > 1 {
 		yLabel += fmt.Sprintf(", in bins of %d", width)
