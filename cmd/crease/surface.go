@@ -91,19 +91,21 @@ func (c *surfaceCommand) run(ctx context.Context, path string) error {
 	bar := c.newProgress(int64(len(balls))*int64(c.ball.chords), "chords")
 	c.options.Chords, c.options.Threads, c.options.Progress = c.ball.chords, c.threads, bar.add
 	counts, err := surface.Estimate(ctx, loaded.Network, balls, c.options)
-	if bar.close(); err != nil {
+	if bar.close(); errors.Is(err, chord.ErrTooManyBreakpoints) {
+		return fmt.Errorf("%w; raise --max-breakpoints, or use a smaller --radius", err)
+	} else if err != nil {
 		return err
 	}
 	document := surfaceDocument{c.ball.radius, c.ball.chords, c.options.Seed, make([]surfaceResult, len(balls))}
 	for i, r := range counts {
 		document.Results[i] = surfaceResult{beside(noForecast(len(r.Switches), &balls[i]), r.Switches, r.Total, r.Kinks), r.ExactChords}
 	}
-	text := document.oneBall
 	if c.out != "" {
 		if err := document.save(c.out); err != nil {
 			return err
 		}
 	}
+	text := document.oneBall
 	switch {
 	case c.points != "" && c.out != "":
 		text = func() string { return "wrote " + plural(len(balls), "row") + " to " + c.out + "\n" }

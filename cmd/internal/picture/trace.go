@@ -40,7 +40,7 @@ type Switch struct {
 
 // Trace draws the outputs with their kinks, above the switches of each layer.
 func Trace(data TraceData) Figure {
-	const curveHeight, axisHeight, layerHeight, mostLayers = 170, 44, 11, 12
+	const curveHeight, axisHeight, layerHeight, mostLayers = 178, 44, 11, 12
 	curves, key := traceCurves(data)
 	strip, stripKey := traceStrip(data)
 	stripHeight := float64(axisHeight + layerHeight*min(max(data.Layers, 2), mostLayers))
@@ -94,6 +94,7 @@ func traceCurves(data TraceData) (*plot.Plot, []Entry) {
 	p.X.Min, p.X.Max = 0, 1
 	Margin(&p.Y, 0.04)
 	p.HideX()
+	p.X.Padding = 10 // sets the strip apart
 	return p, key
 }
 
@@ -122,6 +123,7 @@ func traceColumn(t float64) int { return int(math.Floor(t * traceColumns)) }
 
 func traceStrip(data TraceData) (*plot.Plot, []Entry) {
 	p := New("", "position t along the segment", "layer")
+	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: Tint(Muted, 0.35), Width: 0.4}})
 	var key []Entry
 	for _, kind := range []struct {
 		kink  bool
