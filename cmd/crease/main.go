@@ -24,7 +24,7 @@ func main() {
 // run executes one command line, and returns its exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := newRoot(&app{stdout: stdout, stderr: stderr})
-	root.SetArgs(args)
+	root.SetArgs(fillBareBox(args))
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/crease/crease/cmd/internal/notation"
+	"github.com/crease/crease/cmd/internal/picture"
+	"github.com/crease/crease/cmd/internal/table"
+	"github.com/crease/crease/engine/sweep"
+	"github.com/crease/crease/engine/theory"
+)
+
+// networkRows is the --rows file. Its columns suit all of the plan's rows, and
+// a count that a row does not have is 0.
+type networkRows struct {
+	*table.Writer
+	plan         sweep.Plan
+	widths       []string
+	layers       int // of the deepest row that has switches
+	cells        bool
+	conditionals int
+}
+
+func newNetworkRows(path string, plan sweep.Plan) (*networkRows, error) {
+	w := &networkRows{plan: plan}
+	for _, row := range plan.Rows {
+		w.widths = append(w.widths, notation.Widths(row.Law.Widths))
+		if w.cells = w.cells || row.Box != nil; row.Box == nil {
+			w.layers = max(w.layers, len(row.Law.Widths))
+		}
+	}
+	columns := slices.Concat(table.Columns(table.Int, "row"), table.Columns(table.Text, "widths"), table.Columns(table.Int, "index"))
+	if w.layers > 0 {
+		columns = slices.Concat(columns, table.Numbered(table.Int, "switches_", 1, w.layers), table.Columns(table.Int, "breakpoints", "kinks", "regions"))
+	}
+	if w.cells {
+		columns = append(columns, table.Columns(table.Int, "cells")...)
+	}
+	if plan.Conditional {
+		w.conditionals = w.layers
+	}
+	var err error
+	w.Writer, err = table.Create(path, append(columns, table.Numbered(table.Float, "conditional_", 1, w.conditionals)...))
+	return w, err
+}
+
+func (w *networkRows) write(c *sweep.Counts) error {
+	w.Int(c.Row)
+	w.Text(w.widths[c.Row])
+	w.Int(int(c.Index))
+	if w.layers > 0 {
+		w.Int(c.Switches...)
+		for range w.layers - len(c.Switches) {
+			w.Int(0)
+		}
+		regions := 0
+		if w.plan.Rows[c.Row].IsSegment() {
+			regions = c.Kinks + 1
+		}
+		w.Int(c.Breakpoints, c.Kinks, regions)
+	}
+	if w.cells {
+		w.Int(c.Cells)
+	}
+	w.Float(c.Conditional...)
+	for range w.conditionals - len(c.Conditional) {
+		w.Float(math.NaN())
+	}
+	return w.EndRow()
+}
+
+// export writes a line for each row and quantity.
+func (d sweepDocument) export(path string) error {
+	settings := make([]string, len(settingNames))
+	for i, name := range settingNames {
+		settings[i] = strings.ReplaceAll(name, "-", "_")
+	}
+	w, err := table.Create(path, slices.Concat(
+		table.Columns(table.Int, "row"), table.Columns(table.Text, append(settings, "seed")...),
+		table.Columns(table.Int, "networks"), table.Columns(table.Bool, "partial"), table.Columns(table.Text, "quantity"),
+		table.Columns(table.Float, "mean", "stderr", "variance", "finite", "finite_stderr", "limit", "gap"), table.Columns(table.Text, "digest"),
+	))
+	if err != nil {
+		return err
+	}
+	defer w.Discard()
+	for i, r := range d.Results {
+		texts := append(r.texts(), fmt.Sprint(d.Seed))
+		for _, line := range r.lines() {
+			w.Int(i)
+			for _, text := range texts {
+				w.Text(text)
+			}
+			w.Int(int(r.Networks))
+			w.Bool(r.Partial)
+			w.Text(strings.NewReplacer(", layer ", "_", " ", "_").Replace(line.name))
+			s := line.value
+			for _, value := range []number{s.Mean, s.Stderr, s.Variance, s.Finite, s.FiniteStderr, s.Limit, s.gap()} {
+				w.Float(float64(value))
+			}
+			w.Text(r.Digest)
+			if err := w.EndRow(); err != nil {
+				return err
+			}
+		}
+	}
+	return w.Commit()
+}
+
+// plotted is what a picture shows of the row. Density compares across dimensions.
+func (r sweepResult) plotted() quantity[statistic] {
+	if r.Density != nil {
+		return quantity[statistic]{"surface density", *r.Density}
+	}
+	return r.headline()
+}
+
+// plot draws the rows that have networks. One axis shows one quantity: the first row's.
+func (d sweepDocument) plot(path string) error {
+	d.Results = slices.DeleteFunc(slices.Clone(d.Results), func(r sweepResult) bool { return r.Networks == 0 })
+	if len(d.Results) == 0 {
+		return fmt.Errorf("no network is finished, so there is nothing to draw in %s; try again later", path)
+	}
+	what := d.Results[0].plotted().name
+	d.Results = slices.DeleteFunc(d.Results, func(r sweepResult) bool { return r.plotted().name != what })
+	var rows []picture.SweepRow
+	for i, variant := range variants(d.rows()) {
+		r := d.Results[i]
+		s := r.plotted().value
+		row := picture.SweepRow{
+			Widths: r.Widths, Variant: variant, Positions: r.source.Positions, Histogram: map[int]uint64{},
+			Regions: picture.Estimate{Mean: float64(s.Mean), Stderr: float64(s.Stderr), Finite: float64(s.Finite), Limit: float64(s.Limit)},
+		}
+		for _, bin := range r.source.Histogram {
+			row.Histogram[int(bin.Value)] = bin.Networks
+		}
+		rows = append(rows, row)
+	}
+	if last := d.Results[len(rows)-1]; last.Regions != nil && last.Reason == "" {
+		var err error
+		if rows[len(rows)-1].Profile, err = theory.Profile(last.source.Row.Law, last.From, last.To, curveParts); err != nil {
+			return err
+		}
+	}
+	return picture.Sweep(rows, what).Save(path)
+}

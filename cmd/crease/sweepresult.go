@@ -1,0 +1,160 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crease/crease/cmd/internal/outfile"
+	"github.com/crease/crease/cmd/internal/picture"
+	"github.com/crease/crease/cmd/internal/table"
+	"github.com/crease/crease/engine/stat"
+	"github.com/crease/crease/engine/surface"
+	"github.com/crease/crease/engine/sweep"
+	"github.com/crease/crease/engine/theory"
+	"github.com/crease/crease/kernel"
+)
+
+// sweepOutputs shows results, for sweep and report alike.
+type sweepOutputs struct {
+	*app
+	plot, export string
+	samples      int
+}
+
+func addSweepOutputs(a *app, cmd *cobra.Command) *sweepOutputs {
+	o := &sweepOutputs{app: a}
+	cmd.Flags().StringVar(&o.plot, "plot", "", "draw the results to this `file` (.png, .svg or .pdf)")
+	cmd.Flags().StringVar(&o.export, "export", "", "write the results to this `file` (.csv or .parquet), a line per row and quantity")
+	addTheorySamples(cmd, &o.samples)
+	return o
+}
+
+func (o *sweepOutputs) check(inputs []string) error {
+	if o.plot != "" {
+		if err := picture.Check(o.plot); err != nil {
+			return err
+		}
+	}
+	if err := outfile.Check(o.plot, inputs...); err != nil {
+		return err
+	}
+	return table.Check(o.export, inputs...)
+}
+
+// sweepState is what is known of a run besides its rows.
+type sweepState struct {
+	Seed       uint64   `json:"seed"`
+	Shard      string   `json:"shard,omitempty"`
+	Shards     int      `json:"shards,omitzero"`
+	Unfinished []int    `json:"unfinished_shards,omitempty"`
+	Damaged    []string `json:"damaged,omitempty"`
+
+	conditional bool
+}
+
+type sweepDocument struct {
+	Kernel string `json:"kernel"`
+	sweepState
+	Partial bool          `json:"partial"`
+	Results []sweepResult `json:"results"`
+}
+
+// sweepResult is one row's measurements beside its predictions.
+type sweepResult struct {
+	sweepSettings
+	Networks uint64 `json:"networks"`
+	Partial  bool   `json:"partial"`
+	// Missing holds ranges of networks: the first, and one past the last.
+	Missing [][2]uint64 `json:"missing,omitempty"`
+	quantities[statistic]
+	Conditional    []statistic       `json:"conditional,omitempty"`
+	Cells          *statistic        `json:"cells,omitempty"`
+	Invisible      *invisibleShare   `json:"invisible,omitempty"`
+	Quantiles      map[string]number `json:"quantiles,omitempty"`
+	Histogram      [][2]uint64       `json:"histogram,omitempty"`
+	Reason         string            `json:"no_prediction,omitempty"`
+	ExactFallbacks uint64            `json:"exact_fallbacks"`
+	Digest         string            `json:"digest"`
+
+	source sweep.Result
+}
+
+// invisibleShare is the share of switches that are not kinks.
+type invisibleShare struct {
+	Mean   number `json:"mean"`
+	Stderr number `json:"stderr"`
+	Finite number `json:"finite"`
+	Bound  number `json:"bound"`
+}
+
+var quantileLevels = []float64{0, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 1}
+
+// show prints the results, and then writes the files, whose failure thus loses nothing.
+func (o *sweepOutputs) show(ctx context.Context, results []sweep.Result, state sweepState) error {
+	document := sweepDocument{Kernel: kernel.Active().String(), sweepState: state}
+	for _, result := range results {
+		described, err := o.describe(ctx, result, state)
+		if err != nil {
+			return err
+		}
+		document.Results, document.Partial = append(document.Results, described), document.Partial || result.Partial
+	}
+	if err := o.print(document, document.text); err != nil {
+		return err
+	}
+	if o.export != "" {
+		if err := document.export(o.export); err != nil {
+			return err
+		}
+	}
+	if o.plot != "" {
+		return document.plot(o.plot)
+	}
+	return nil
+}
+
+func (o *sweepOutputs) describe(ctx context.Context, r sweep.Result, state sweepState) (sweepResult, error) {
+	d := sweepResult{
+		sweepSettings: settingsOf(r.Row), Networks: r.Networks, Partial: r.Partial,
+		ExactFallbacks: r.ExactFallbacks, Digest: r.Digest, source: r,
+	}
+	for _, missing := range r.Missing {
+		d.Missing = append(d.Missing, [2]uint64{missing.First, missing.End})
+	}
+	for _, bin := range r.Histogram {
+		d.Histogram = append(d.Histogram, [2]uint64{bin.Value, bin.Networks})
+	}
+	if len(r.Histogram) > 0 {
+		d.Quantiles = map[string]number{}
+		for _, level := range quantileLevels {
+			d.Quantiles[fmt.Sprint(level)] = number(r.Histogram.Quantile(level))
+		}
+	}
+	if r.Row.Box != nil {
+		d.Cells, d.Reason = new(measured(r.Cells)), "no prediction: the Kac–Rice formulas do not count cells"
+		return d, nil
+	}
+	var ball *surface.Ball
+	if r.Row.Ball != nil {
+		ball = new(r.Row.Ball.Geometry())
+	}
+	forecast, err := o.predict(ctx, r.Row.Law, r.Row.From, r.Row.To, ball, theory.Options{Samples: o.samples, Seed: state.Seed})
+	if err != nil {
+		return d, err
+	}
+	d.quantities, d.Reason = beside(forecast, r.Switches, r.Total, r.Kinks), forecast.reason
+	d.Invisible = &invisibleShare{number(r.Invisible.Mean), number(r.Invisible.Stderr), number(forecast.Invisible), number(forecast.InvisibleBound)}
+	if state.conditional && r.Row.IsSegment() {
+		for l, switches := range d.Switches {
+			summary := stat.Moments{}.Summary()
+			if l < len(r.Conditional) {
+				summary = r.Conditional[l]
+			}
+			d.Conditional = append(d.Conditional, measured(summary))
+			d.Conditional[l].prediction = switches.prediction
+		}
+	}
+	return d, nil
+}

@@ -1,0 +1,204 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+
+	"github.com/crease/crease/engine/chord"
+	"github.com/crease/crease/engine/internal/tally"
+	"github.com/crease/crease/engine/plane"
+	"github.com/crease/crease/engine/stat"
+	"github.com/crease/crease/engine/theory"
+)
+
+// Listing events slows a trace, so only a row's first networks have their
+// switches located: locatedNeurons' worth, but at least locatedNetworks.
+const (
+	locatedNeurons  = 1 << 22
+	locatedNetworks = 1024
+)
+
+// worker measures a row's networks on one goroutine. On a segment or a ball it
+// allocates nothing per network.
+type worker struct {
+	row  Row
+	seed uint64
+	o    Options
+
+	sampler     *chord.Sampler
+	events      bool                // whether the sampler lists them
+	conditional *theory.Conditional // nil unless it is wanted and applies
+	located     uint64              // networks before this one are located
+	p, q        []float64           // a chord of the ball
+
+	counts Counts // of the last network
+	tally  *tally.Tally
+	// small is the histogram's low end, where a map would cost too much of a network's time.
+	small [1024]uint64
+}
+
+func newWorker(plan Plan, index int, o Options) (*worker, error) {
+	row := plan.Rows[index]
+	w := &worker{row: row, seed: plan.Seed, o: o, counts: Counts{Row: index}}
+	if row.Ball != nil {
+		w.p, w.q = make([]float64, row.Law.Dim), make([]float64, row.Law.Dim)
+		w.counts.Switches = make([]int, len(row.Law.Widths))
+	}
+	if row.IsSegment() && o.Positions {
+		neurons := 0
+		for _, width := range row.Law.Widths {
+			neurons += width
+		}
+		w.located = uint64(max(locatedNetworks, locatedNeurons/neurons))
+	}
+	if row.IsSegment() && plan.Conditional {
+		var err error
+		w.conditional, err = theory.NewConditional(row.Law, plan.Seed, row.From, row.To)
+		if err != nil && !errors.Is(err, theory.ErrNotApplicable) {
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+// begin empties t, into which networks are then measured until end.
+func (w *worker) begin(t *tally.Tally) {
+	t.Reset()
+	if w.tally = t; w.row.Box == nil {
+		t.Layers = tally.Extend(t.Layers, len(w.row.Law.Widths))
+	}
+	if w.conditional != nil {
+		t.Conditional = tally.Extend(t.Conditional, len(w.row.Law.Widths))
+	}
+}
+
+func (w *worker) end() {
+	for value, networks := range &w.small {
+		if networks > 0 {
+			w.tally.Count(uint64(value), networks)
+		}
+	}
+	clear(w.small[:])
+}
+
+func (w *worker) measure(ctx context.Context, index uint64) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	w.counts.Index = index
+	if w.row.Box != nil {
+		return w.measureBox(ctx, index)
+	}
+	if events := w.conditional != nil || index < w.located; w.sampler == nil || events != w.events {
+		var err error
+		w.events = events
+		w.sampler, err = chord.NewSampler(w.row.Law, w.seed, chord.Options{Exact: w.o.Exact, Events: events, MaxBreakpoints: w.o.MaxBreakpoints})
+		if err != nil {
+			return err
+		}
+	}
+	if w.row.Ball != nil {
+		return w.measureBall(ctx, index)
+	}
+	return w.measureSegment(ctx, index)
+}
+
+func (w *worker) measureSegment(ctx context.Context, index uint64) error {
+	found, err := w.trace(ctx, index, w.row.From, w.row.To)
+	if err != nil {
+		return err
+	}
+	w.counts.Switches, w.counts.Breakpoints, w.counts.Kinks = found.Switches, found.Breakpoints, found.Kinks
+	w.tallySwitches()
+	w.tallyHistogram(found.Kinks + 1)
+	if index < w.located {
+		w.locate(found.Events)
+	}
+	if w.conditional == nil {
+		return nil
+	}
+	w.counts.Conditional, err = w.conditional.Values(index, found.Events)
+	for l, value := range w.counts.Conditional {
+		w.tally.Conditional[l].Add(stat.Fixed(value))
+	}
+	return err
+}
+
+func (w *worker) measureBall(ctx context.Context, index uint64) error {
+	c, ball := &w.counts, w.row.Ball.Geometry()
+	clear(c.Switches)
+	c.Breakpoints, c.Kinks = 0, 0
+	for k := range uint64(w.row.Ball.Chords) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		ball.Chord(w.seed, index, k, w.p, w.q)
+		found, err := w.trace(ctx, index, w.p, w.q)
+		if err != nil {
+			return err
+		}
+		for l, switches := range found.Switches {
+			c.Switches[l] += switches
+		}
+		c.Breakpoints += found.Breakpoints
+		c.Kinks += found.Kinks
+	}
+	w.tallySwitches()
+	return nil
+}
+
+func (w *worker) measureBox(ctx context.Context, index uint64) error {
+	net, err := w.row.Law.Draw(w.seed, index)
+	if err != nil {
+		return err
+	}
+	found, err := plane.Count(ctx, net, plane.Plane{Box: *w.row.Box}, plane.Options{Threads: 1, Exact: w.o.Exact, MaxCells: w.o.MaxCells})
+	if err != nil {
+		return err
+	}
+	w.counts.Cells = found.Cells
+	w.tally.Networks++
+	w.tally.Hash.Add(tally.HashOf(index, nil, found.Cells))
+	w.tally.Cells.Add(uint64(found.Cells))
+	w.tallyHistogram(found.Cells)
+	return nil
+}
+
+func (w *worker) trace(ctx context.Context, index uint64, p, q []float64) (*chord.Result, error) {
+	found, err := w.sampler.Trace(ctx, index, p, q)
+	if err == nil && found.Exact {
+		w.tally.Fallbacks++
+	}
+	return found, err
+}
+
+func (w *worker) tallySwitches() {
+	c, t, total := &w.counts, w.tally, 0
+	for l, switches := range c.Switches {
+		t.Layers[l].Add(uint64(switches))
+		total += switches
+	}
+	t.Networks++
+	t.Hash.Add(tally.HashOf(c.Index, c.Switches, c.Kinks))
+	t.Switches.Add(uint64(total))
+	t.Breakpoints.Add(uint64(c.Breakpoints))
+	t.Kinks.Add(uint64(c.Kinks))
+	t.Invisible.Add(uint64(c.Breakpoints - c.Kinks))
+}
+
+func (w *worker) tallyHistogram(value int) {
+	if value < len(w.small) {
+		w.small[value]++
+	} else {
+		w.tally.Count(uint64(value), 1)
+	}
+}
+
+func (w *worker) locate(events []chord.Event) {
+	t := w.tally
+	t.Positions = tally.Extend(t.Positions, len(t.Layers)*PositionBins)
+	t.Located++
+	for _, event := range events {
+		t.Positions[(event.Layer-1)*PositionBins+min(int(event.T*PositionBins), PositionBins-1)]++
+	}
+}
