@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,7 +59,7 @@ func newEpochs(value *[]int) flagValue[[]int] {
 	return flagValue[[]int]{value, "N,...", func(text string) ([]int, error) {
 		epochs := *value
 		for item := range strings.SplitSeq(text, ",") {
-			epoch, err := notation.ParseCount(strings.TrimSpace(item), 0, study.MaxEpochs)
+			epoch, err := notation.ParseCount(strings.TrimSpace(item), 0, math.MaxInt)
 			if err != nil {
 				return nil, err
 			}

@@ -23,13 +23,6 @@ func (s Summary) Scale(c float64) Summary {
 	return Summary{s.N, s.Mean * c, s.Stderr * math.Abs(c), s.Variance * c * c}
 }
 
-// FixedUnit is the real value of 1 in fixed point.
-const FixedUnit = 1.0 / (1 << 32)
-
-// Fixed rounds x, from 0 up to 2^32, to a multiple of FixedUnit, so that it can
-// be tallied. Scale the tally's summary by FixedUnit.
-func Fixed(x float64) uint64 { return uint64(math.Round(x / FixedUnit)) }
-
 // Moments tallies a count, a sum and a sum of squares. The zero value is empty.
 // Fewer than 2^64 values cannot overflow it.
 type Moments struct {

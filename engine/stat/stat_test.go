@@ -11,10 +11,10 @@ func TestSummary(t *testing.T) {
 	if s := m.Summary(); !math.IsNaN(s.Mean) {
 		t.Errorf("no values have the summary %+v", s)
 	}
-	for _, x := range []float64{0.5, 1, 1.5, 3} {
-		m.Add(Fixed(x))
+	for _, x := range []uint64{1, 2, 3, 6} {
+		m.Add(x)
 	}
-	got, want := m.Summary().Scale(FixedUnit), Summary{4, 1.5, math.Sqrt(3.5 / 3 / 4), 3.5 / 3}
+	got, want := m.Summary().Scale(0.5), Summary{4, 1.5, math.Sqrt(3.5 / 3 / 4), 3.5 / 3}
 	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

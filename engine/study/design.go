@@ -11,14 +11,10 @@ const DefaultEpochs = 300
 
 // Limits on a Design. Anything larger is refused.
 const (
-	// MaxCheckpoints bounds the checkpoints of all networks together.
-	MaxCheckpoints = 1_000_000
-	// MaxEpochs bounds the length of training.
-	MaxEpochs = 1_000_000_000
-	// MaxSegments bounds the segments of a family.
-	MaxSegments = 10_000_000
-	// MaxSlices bounds the slices of a checkpoint.
-	MaxSlices = 10_000
+	maxCheckpoints = 1_000_000 // of all networks together
+	maxEpochs      = 1_000_000_000
+	maxSegments    = 10_000_000 // of a family
+	maxSlices      = 10_000     // of a checkpoint
 )
 
 // Design lays out a study. The zero value is the replicated design: 10
@@ -67,19 +63,19 @@ func (d Design) Resolve() (Design, error) {
 		name        string
 		value, most int
 	}{
-		{"splits", d.Splits, MaxCheckpoints},
-		{"seeds", d.Seeds, MaxCheckpoints},
-		{"segments", d.Segments, MaxSegments},
-		{"slices", d.Slices, MaxSlices},
-		{"epochs", d.Checkpoints[0], MaxEpochs},
-		{"epochs", d.epochs(), MaxEpochs},
+		{"splits", d.Splits, maxCheckpoints},
+		{"seeds", d.Seeds, maxCheckpoints},
+		{"segments", d.Segments, maxSegments},
+		{"slices", d.Slices, maxSlices},
+		{"epochs", d.Checkpoints[0], maxEpochs},
+		{"epochs", d.epochs(), maxEpochs},
 	} {
 		if c.value < 0 || c.value > c.most {
 			return Design{}, fmt.Errorf("%d %s are out of range; use from 1 to %d", c.value, c.name, c.most)
 		}
 	}
-	if d.Splits*d.Seeds > MaxCheckpoints/len(d.Checkpoints) {
-		return Design{}, fmt.Errorf("%d splits × %d seeds × %d checkpoints are more than the limit of %d; use fewer", d.Splits, d.Seeds, len(d.Checkpoints), MaxCheckpoints)
+	if d.Splits*d.Seeds > maxCheckpoints/len(d.Checkpoints) {
+		return Design{}, fmt.Errorf("%d splits × %d seeds × %d checkpoints are more than the limit of %d; use fewer", d.Splits, d.Seeds, len(d.Checkpoints), maxCheckpoints)
 	}
 	if !(d.Holdout > 0 && d.Holdout < 1) {
 		return Design{}, fmt.Errorf("a share of %v cannot be held out; use a fraction between 0 and 1, such as 0.3", d.Holdout)

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/crease/crease/engine/internal/random"
+	"github.com/crease/crease/engine/internal/standard"
 	"github.com/crease/crease/engine/train"
 )
 
@@ -44,15 +45,12 @@ func newSplit(data train.Data, d Design, index int) (*split, error) {
 	if !d.Exploratory {
 		data = training
 	}
-	scale, err := train.NewScale(data)
-	if err != nil {
+	scale := standard.Measure(data.Rows)
+	s := &split{training: training, test: test, segments: d.Segments, stream: random.New(d.Seed, random.Segments, uint64(index))}
+	if s.training.Rows, err = scale.Apply(training.Rows); err != nil {
 		return nil, err
 	}
-	s := &split{segments: d.Segments, stream: random.New(d.Seed, random.Segments, uint64(index))}
-	if s.training, err = scale.Apply(training); err != nil {
-		return nil, err
-	}
-	if s.test, err = scale.Apply(test); err != nil {
+	if s.test.Rows, err = scale.Apply(test.Rows); err != nil {
 		return nil, err
 	}
 	byClass := make([][][]float64, len(test.Classes))

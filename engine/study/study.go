@@ -95,9 +95,11 @@ func Run(ctx context.Context, data train.Data, law network.Law, design Design, o
 	}
 	// A table that some split cannot use should fail before any training.
 	for index := range design.Splits {
-		if _, _, err := divide(data, design, index); err != nil {
+		training, _, err := divide(data, design, index)
+		if err != nil {
 			return nil, err
 		}
+		data.Classes = training.Classes              // named, even if they were not before
 		if !design.Exploratory || ctx.Err() != nil { // stratified splits all have the same sizes
 			break
 		}
@@ -118,7 +120,7 @@ func Run(ctx context.Context, data train.Data, law network.Law, design Design, o
 		return nil, err
 	}
 	result := &Result{Law: law, Design: design, Tracks: slices.DeleteFunc(tracks, func(t Track) bool { return t.Checkpoints == nil })}
-	for _, class := range data.ClassNames() {
+	for _, class := range data.Classes {
 		result.Families = append(result.Families, "within:"+class)
 	}
 	result.Families = append(result.Families, Between, Control)

@@ -91,8 +91,8 @@ func dot(x, y []float64) (sum float64) {
 // surface's measure per unit volume.
 func (b Ball) DensityPerCount() float64 { return float64(len(b.Center)) / (2 * b.Radius) }
 
-// LogVolume is the natural logarithm of the ball's volume, π^(d/2) R^d / Γ(d/2 + 1).
-func (b Ball) LogVolume() float64 {
+// logVolume is the natural logarithm of the ball's volume, π^(d/2) R^d / Γ(d/2 + 1).
+func (b Ball) logVolume() float64 {
 	d := float64(len(b.Center))
 	return float64(d*portable.Log(b.Radius*math.SqrtPi)) - portable.LogGamma(d/2+1)
 }
@@ -103,7 +103,7 @@ func (b Ball) Measure(density float64) float64 {
 	if density == 0 {
 		return 0
 	}
-	measure := portable.Exp(portable.Log(density) + b.LogVolume())
+	measure := portable.Exp(portable.Log(density) + b.logVolume())
 	if measure < 0x1p-1022 || math.IsInf(measure, 0) {
 		return math.NaN()
 	}
@@ -112,5 +112,5 @@ func (b Ball) Measure(density float64) float64 {
 
 // Log10Measure is the decimal logarithm of density times the ball's volume.
 func (b Ball) Log10Measure(density float64) float64 {
-	return (portable.Log(density) + b.LogVolume()) / math.Ln10
+	return (portable.Log(density) + b.logVolume()) / math.Ln10
 }

@@ -90,7 +90,7 @@ func summarise(row Row, held tally.Set, precision float64, share []tally.Span) R
 		}
 	}
 	for _, layer := range t.Conditional {
-		r.Conditional = append(r.Conditional, layer.Summary().Scale(stat.FixedUnit))
+		r.Conditional = append(r.Conditional, layer.Summary().Scale(tally.FixedUnit))
 	}
 	for _, value := range slices.Sorted(maps.Keys(t.Histogram)) {
 		r.Histogram = append(r.Histogram, Bin{value, t.Histogram[value]})

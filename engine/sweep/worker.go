@@ -7,7 +7,6 @@ import (
 	"github.com/crease/crease/engine/chord"
 	"github.com/crease/crease/engine/internal/tally"
 	"github.com/crease/crease/engine/plane"
-	"github.com/crease/crease/engine/stat"
 	"github.com/crease/crease/engine/theory"
 )
 
@@ -119,7 +118,7 @@ func (w *worker) measureSegment(ctx context.Context, index uint64) error {
 	}
 	w.counts.Conditional, err = w.conditional.Values(index, found.Events)
 	for l, value := range w.counts.Conditional {
-		w.tally.Conditional[l].Add(stat.Fixed(value))
+		w.tally.Conditional[l].Add(tally.Fixed(value))
 	}
 	return err
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/crease/crease/kernel"
 )
 
-// MaxMemory bounds the bytes that a Trainer holds, beside the data.
-const MaxMemory = 1 << 32
+// maxMemory bounds the bytes that a Trainer holds, beside the data.
+const maxMemory = 1 << 32
 
 // workPerThread is the number of multiply-adds in a forward pass that makes
 // waking a thread worthwhile.
@@ -35,8 +35,8 @@ func newCrew(set kernel.Set, net *network.Network, batch, threads int) (*crew, e
 		activations += 3 * stride(l.Width())
 	}
 	fixed, perBlock := 8*copies*weights, 8*blockRows*activations
-	if fixed+perBlock > MaxMemory {
-		return nil, fmt.Errorf("training this network takes %.1f GiB, more than the limit of %d; use narrower or fewer layers", float64(fixed+perBlock)/(1<<30), MaxMemory>>30)
+	if fixed+perBlock > maxMemory {
+		return nil, fmt.Errorf("training this network takes %.1f GiB, more than the limit of %d; use narrower or fewer layers", float64(fixed+perBlock)/(1<<30), maxMemory>>30)
 	}
 	c := new(crew)
 	for index, from := range net.Layers {
@@ -44,7 +44,7 @@ func newCrew(set kernel.Set, net *network.Network, batch, threads int) (*crew, e
 		c.layers, c.pieces = append(c.layers, l), append(c.pieces, pieces...)
 	}
 	blocks, perThread := (batch+blockRows-1)/blockRows, workPerThread/(blockRows*weights)+1
-	blocks = min(blocks, (MaxMemory-fixed)/perBlock)
+	blocks = min(blocks, (maxMemory-fixed)/perBlock)
 	if threads = min(threads, blocks/perThread); threads <= 1 {
 		threads, perThread = 1, 1
 	}

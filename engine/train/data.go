@@ -11,8 +11,8 @@ import (
 	"github.com/crease/crease/engine/network"
 )
 
-// MaxClasses bounds the number of classes.
-const MaxClasses = 10_000
+// maxClasses bounds the number of classes.
+const maxClasses = 10_000
 
 // Past this many classes, labels that are mostly unique are taken for a mistake.
 const plausibleClasses = 20
@@ -26,28 +26,28 @@ type Data struct {
 	Classes []string
 }
 
-// ClassNames returns Classes or, if that is nil, the numbers up to the largest label.
-func (d Data) ClassNames() []string {
+// classNames returns Classes or, if that is nil, the numbers up to the largest label.
+func (d Data) classNames() []string {
 	names := slices.Clip(d.Classes)
 	if names == nil && len(d.Labels) > 0 {
-		for class := range min(slices.Max(d.Labels), MaxClasses) + 1 {
+		for class := range min(slices.Max(d.Labels), maxClasses) + 1 {
 			names = append(names, strconv.Itoa(class))
 		}
 	}
 	return names
 }
 
-// Check reports an empty or ragged table, a value that is not finite, and a
+// check reports an empty or ragged table, a value that is not finite, and a
 // label that is no class.
-func (d Data) Check() error {
-	classes := len(d.ClassNames())
+func (d Data) check() error {
+	classes := len(d.classNames())
 	switch {
 	case len(d.Rows) == 0 || len(d.Rows[0]) == 0:
 		return errors.New("the data are empty; give at least one row and one feature")
 	case len(d.Labels) != len(d.Rows):
 		return fmt.Errorf("there are %d labels for %d rows; give one each", len(d.Labels), len(d.Rows))
-	case classes > MaxClasses:
-		return fmt.Errorf("the labels make more than the limit of %d classes; use a column of classes, not of measurements or names", MaxClasses)
+	case classes > maxClasses:
+		return fmt.Errorf("the labels make more than the limit of %d classes; use a column of classes, not of measurements or names", maxClasses)
 	}
 	for i, row := range d.Rows {
 		if len(row) != len(d.Rows[0]) {
@@ -67,10 +67,10 @@ func (d Data) Check() error {
 // logit for two classes, and otherwise one per class. It reports labels that
 // leave nothing to learn.
 func (d Data) Law(law network.Law) (network.Law, error) {
-	if err := d.Check(); err != nil {
+	if err := d.check(); err != nil {
 		return network.Law{}, err
 	}
-	classes, rows := d.ClassNames(), len(d.Rows)
+	classes, rows := d.classNames(), len(d.Rows)
 	if slices.Min(d.Labels) == slices.Max(d.Labels) {
 		return network.Law{}, fmt.Errorf("there is only one class, %q; the labels need at least two", classes[d.Labels[0]])
 	}
@@ -86,9 +86,9 @@ func (d Data) Law(law network.Law) (network.Law, error) {
 	return law.Resolve()
 }
 
-// Sizes counts the rows of each class. It assumes that Check has passed.
+// Sizes counts the rows of each class. It assumes data that Law or Split accepts.
 func (d Data) Sizes() []int {
-	sizes := make([]int, len(d.ClassNames()))
+	sizes := make([]int, len(d.classNames()))
 	for _, label := range d.Labels {
 		sizes[label]++
 	}
@@ -101,13 +101,13 @@ func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 // and otherwise of the whole table. Shares are rounded to the nearest row. The
 // parts keep the rows' order and memory, and depend only on the arguments.
 func (d Data) Split(holdout float64, stratified bool, seed, index uint64) (training, test Data, err error) {
-	if err := d.Check(); err != nil {
+	if err := d.check(); err != nil {
 		return Data{}, Data{}, err
 	}
 	if !(holdout >= 0 && holdout < 1) {
 		return Data{}, Data{}, fmt.Errorf("a share of %v cannot be held out; use a fraction below 1, such as 0.3", holdout)
 	}
-	training.Classes = d.ClassNames()
+	training.Classes = d.classNames()
 	test.Classes = training.Classes
 	strata := make([][]int, len(training.Classes))
 	for i, stratum := range d.Labels {

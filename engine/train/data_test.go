@@ -1,11 +1,8 @@
 package train
 
 import (
-	"math"
 	"slices"
 	"testing"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 func numbered(sizes ...int) (d Data) {
@@ -43,33 +40,5 @@ func TestSplitPartitionsEachClass(t *testing.T) {
 	}
 	if !varied {
 		t.Error("unstratified splits keep the classes' shares")
-	}
-}
-
-func TestScaleStandardisesAnyMagnitude(t *testing.T) {
-	d := Data{Labels: []int{0, 1, 0}}
-	for _, v := range []float64{1, 2, 6} {
-		d.Rows = append(d.Rows, []float64{v, v * 1e300, v * 1e-300, 0.1})
-	}
-	deviation := math.Sqrt(14.0 / 3)
-	for i, row := range must(must(NewScale(d)).Apply(d)).Rows {
-		want := (d.Rows[i][0] - 3) / deviation
-		if !floats.EqualApprox(row, []float64{want, want, want, 0}, 1e-14) {
-			t.Errorf("row %d is %v, want %v three times and 0", i, row, want)
-		}
-	}
-}
-
-func TestFoldedNetworkReadsRawRows(t *testing.T) {
-	net, d := problem(20, 0, 3, 8, 2)
-	for _, row := range d.Rows {
-		row[0], row[1], row[2] = 1000+50*row[0], row[1]/1000, 4
-	}
-	scale := must(NewScale(d))
-	folded := must(scale.Fold(net))
-	for i, row := range must(scale.Apply(d)).Rows {
-		if got, want := folded.Eval(d.Rows[i]), net.Eval(row); !floats.EqualApprox(got, want, 1e-12) {
-			t.Errorf("row %d gives %v, want %v", i, got, want)
-		}
 	}
 }

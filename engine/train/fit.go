@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/crease/crease/engine/internal/standard"
 	"github.com/crease/crease/engine/network"
 )
 
@@ -43,14 +44,14 @@ func Fit(ctx context.Context, d Data, r Recipe) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	scale := unitScale(law.Dim)
+	scale := standard.Identity(law.Dim)
 	if !r.Raw {
-		scale = newScale(training)
+		scale = standard.Measure(training.Rows)
 	}
-	if training, err = scale.Apply(training); err != nil {
+	if training.Rows, err = scale.Apply(training.Rows); err != nil {
 		return nil, err
 	}
-	if test, err = scale.Apply(test); err != nil {
+	if test.Rows, err = scale.Apply(test.Rows); err != nil {
 		return nil, err
 	}
 	net, err := law.Draw(r.Seed, 0)

@@ -137,7 +137,7 @@ func (t *Trainer) step(ctx context.Context) error {
 // watch ends training for good if the loss has diverged.
 func (t *Trainer) watch(loss float64) error {
 	if t.failed == nil && !(loss <= divergence*max(1, t.start)) {
-		t.failed = fmt.Errorf("%w, from %.3g to %.3g in %d steps; use a learning rate below %g", ErrDiverged, t.start, loss, t.adam.steps, t.adam.rate)
+		t.failed = fmt.Errorf("%w, from %.3g to %.3g by step %d; use a learning rate below %g", ErrDiverged, t.start, loss, t.adam.steps, t.adam.rate)
 	}
 	return t.failed
 }
@@ -156,7 +156,7 @@ func (t *Trainer) Network() *network.Network {
 
 // Score scores the present weights on any rows.
 func (t *Trainer) Score(d Data) (Score, error) {
-	if err := d.Check(); err != nil {
+	if err := d.check(); err != nil {
 		return Score{}, err
 	}
 	layers := t.crew.layers

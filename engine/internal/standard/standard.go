@@ -1,4 +1,5 @@
-package train
+// Package standard standardises features, and folds that step into a network.
+package standard
 
 import (
 	"fmt"
@@ -13,19 +14,12 @@ type Scale struct {
 	Mean, Deviation []float64
 }
 
-// NewScale measures each feature's mean and population deviation. A constant
-// feature gets the deviation 1, so it is only centred.
-func NewScale(d Data) (Scale, error) {
-	if err := d.Check(); err != nil {
-		return Scale{}, err
-	}
-	return newScale(d), nil
-}
-
-func newScale(d Data) (s Scale) {
-	column := make([]float64, len(d.Rows))
-	for j := range d.Rows[0] {
-		for i, row := range d.Rows {
+// Measure finds the mean and population deviation of each column of one or more
+// rows. A constant column gets the deviation 1, so it is only centred.
+func Measure(rows [][]float64) (s Scale) {
+	column := make([]float64, len(rows))
+	for j := range rows[0] {
+		for i, row := range rows {
 			column[i] = row[j]
 		}
 		mean, deviation := moments(column)
@@ -34,7 +28,8 @@ func newScale(d Data) (s Scale) {
 	return s
 }
 
-func unitScale(features int) Scale {
+// Identity leaves every feature as it is.
+func Identity(features int) Scale {
 	return Scale{Mean: make([]float64, features), Deviation: slices.Repeat([]float64{1}, features)}
 }
 
@@ -56,33 +51,23 @@ func moments(column []float64) (mean, deviation float64) {
 	return sum / n * unit, math.Sqrt(squares/n) * unit
 }
 
-// Apply returns a standardised copy of d.
-func (s Scale) Apply(d Data) (Data, error) {
-	rows := make([][]float64, len(d.Rows))
-	for i, row := range d.Rows {
-		if err := s.fits(len(row)); err != nil {
-			return Data{}, err
-		}
+// Apply returns a standardised copy of the rows.
+func (s Scale) Apply(raw [][]float64) ([][]float64, error) {
+	rows := make([][]float64, len(raw))
+	for i, row := range raw {
 		rows[i] = make([]float64, len(row))
 		for j, v := range row {
-			if rows[i][j] = (v - s.Mean[j]) / s.Deviation[j]; !finite(rows[i][j]) {
-				return Data{}, fmt.Errorf("the value %g of feature %d overflows when it is standardised; rescale or drop that column", v, j)
+			if rows[i][j] = (v - s.Mean[j]) / s.Deviation[j]; !(math.Abs(rows[i][j]) <= math.MaxFloat64) {
+				return nil, fmt.Errorf("the value %g of feature %d overflows when it is standardised; rescale or drop that column", v, j)
 			}
 		}
 	}
-	d.Rows = rows
-	return d, nil
+	return rows, nil
 }
 
 // Fold returns a network that does to raw features what net does to
 // standardised ones. It shares all layers but the first with net.
 func (s Scale) Fold(net *network.Network) (*network.Network, error) {
-	if err := net.Check(); err != nil {
-		return nil, err
-	}
-	if err := s.fits(net.Dim()); err != nil {
-		return nil, err
-	}
 	folded := &network.Network{Layers: slices.Clone(net.Layers)}
 	first := &folded.Layers[0]
 	first.Weight, first.Bias = slices.Clone(first.Weight), slices.Clone(first.Bias)
@@ -97,11 +82,4 @@ func (s Scale) Fold(net *network.Network) (*network.Network, error) {
 		return nil, fmt.Errorf("a feature varies too little to fold its scale into the weights; rescale or drop it: %w", err)
 	}
 	return folded, nil
-}
-
-func (s Scale) fits(features int) error {
-	if len(s.Mean) != features || len(s.Deviation) != features {
-		return fmt.Errorf("a scale of %d means and %d deviations does not fit %d features; measure it on the same columns", len(s.Mean), len(s.Deviation), features)
-	}
-	return nil
 }
