@@ -22,8 +22,13 @@ func Exact(ctx context.Context, net *network.Network, p plane.Plane, o Options) 
 	}
 	g := newGraph(net, o.Edges)
 	logits, jacobian := make([]float64, net.Outputs()), make([]float64, 2*net.Outputs())
-	result, err := plane.Slice(ctx, net, p, plane.Options{
-		Threads: o.Threads, MaxCells: o.MaxNodes, Edges: o.Edges == Facet, Progress: o.Progress,
+	var edges [][2]int32
+	var addEdge func(plane.Edge)
+	if o.Edges == Facet {
+		addEdge = func(e plane.Edge) { edges = append(edges, [2]int32{int32(e.Cells[0]), int32(e.Cells[1])}) }
+	}
+	_, err = plane.Slice(ctx, net, p, plane.Options{
+		Threads: o.Threads, MaxCells: o.MaxNodes, Progress: o.Progress, VisitEdge: addEdge,
 		Visit: func(cell *plane.Cell) error {
 			for k, f := range cell.Map {
 				logits[k], jacobian[2*k], jacobian[2*k+1] = f.At(cell.Centroid), f[0], f[1]
@@ -44,11 +49,6 @@ func Exact(ctx context.Context, net *network.Network, p plane.Plane, o Options) 
 	}
 	if err != nil {
 		return nil, err
-	}
-
-	edges := make([][2]int32, len(result.Edges))
-	for i, e := range result.Edges {
-		edges[i] = [2]int32{int32(e.Cells[0]), int32(e.Cells[1])}
 	}
 	if o.Edges == Hamming {
 		if edges, err = newIndex(&g.patterns).hammingEdges(ctx); err != nil {

@@ -73,7 +73,7 @@ func (b *batch) Emit() error {
 	for i := range b.cells {
 		c := &b.cells[i]
 		c.Index, b.count = b.count, b.count+1
-		if b.options.Edges {
+		if b.options.pairsSides() {
 			b.matchSides(c, keys)
 			keys = keys[len(c.Sides):]
 		}
@@ -121,11 +121,18 @@ func (g *gatherer) matchSides(c *Cell, keys []uint64) {
 			continue
 		}
 		delete(g.openSides, keys[i])
+		edge := Edge{[2]int{earlier, c.Index}, c.Vertices[(i+1)%len(c.Vertices)], c.Vertices[i], side}
+		if g.options.VisitEdge != nil {
+			g.options.VisitEdge(edge)
+		}
+		if !g.options.Edges {
+			continue
+		}
 		if len(g.edges) == 0 || len(g.edges[len(g.edges)-1]) == edgesPerBlock {
 			g.edges = append(g.edges, make([]Edge, 0, edgesPerBlock))
 		}
 		block := &g.edges[len(g.edges)-1]
-		*block = append(*block, Edge{[2]int{earlier, c.Index}, c.Vertices[(i+1)%len(c.Vertices)], c.Vertices[i], side})
+		*block = append(*block, edge)
 	}
 }
 

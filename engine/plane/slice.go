@@ -38,7 +38,12 @@ type Options struct {
 	// and in an order that depends only on the network and the plane. An
 	// error from it ends the slice.
 	Visit func(*Cell) error
+	// VisitEdge, if set, is given every shared side by Slice, just before Visit
+	// is given the later of its cells. Unlike Edges, it keeps none.
+	VisitEdge func(Edge)
 }
+
+func (o Options) pairsSides() bool { return o.Edges || o.VisitEdge != nil }
 
 // Counts is the size of a partition.
 type Counts struct {
@@ -73,8 +78,8 @@ func Count(ctx context.Context, net *network.Network, p Plane, o Options) (Count
 // [Options.Visit].
 func Slice(ctx context.Context, net *network.Network, p Plane, o Options) (*Result, error) {
 	wanted := carve.Options{
-		Measure: true, Keys: o.Edges || o.Boundary, Outputs: o.Visit != nil, Classes: o.Boundary,
-		TiesOnly: o.Visit == nil && !o.Edges,
+		Measure: true, Keys: o.pairsSides() || o.Boundary, Outputs: o.Visit != nil, Classes: o.Boundary,
+		TiesOnly: o.Visit == nil && !o.pairsSides(),
 	}
 	g := newGatherer(o)
 	var newBatch func() carve.Batch
