@@ -40,6 +40,15 @@ type batch struct {
 	now, next    []float64
 	// weights are the layers', for the direction in use.
 	weights []matrix
+	gates   [][]gate
+}
+
+// gate is a neuron's factor when it is off and on. Signs are unpredictable, so
+// indexing by them is several times faster than branching.
+type gate struct {
+	factor [2]float64
+	// switches is 1, or 0 for a pass-through unit.
+	switches uint64
 }
 
 // newBatch returns a batch without buffers: each goroutine takes a clone.
@@ -54,6 +63,15 @@ func newBatch(net *network.Network, backward bool) batch {
 		} else {
 			b.weights = append(b.weights, newMatrix(inputs, layer.Width(), func(i, j int) float64 { return layer.Weight[j*inputs+i] }))
 		}
+	}
+	for _, layer := range net.Hidden() {
+		gates := make([]gate, layer.Width())
+		for j := range gates {
+			if gates[j].factor = [2]float64{layer.SlopeOf(j), 1}; layer.SlopeOf(j) != 1 {
+				gates[j].switches = 1
+			}
+		}
+		b.gates = append(b.gates, gates)
 	}
 	return b
 }
@@ -97,17 +115,32 @@ func (b *batch) forward(found *patterns) {
 	for l, layer := range b.net.Hidden() {
 		b.multiply(rows, b.weights[l], layer.Bias)
 		for r := range rows {
-			row, pattern := b.row(r, layer.Width()), found.pattern(r)
-			for j, z := range row {
-				if slope, bit := layer.SlopeOf(j), b.offsets[l]+j; z <= 0 {
-					row[j] = z * slope
-				} else if slope != 1 {
-					pattern[bit/64] |= 1 << (bit % 64)
-				}
-			}
+			activate(b.row(r, layer.Width()), b.gates[l], found.pattern(r), uint(b.offsets[l]))
 		}
 	}
 	b.multiply(rows, b.weights[len(b.weights)-1], b.net.Head().Bias)
+}
+
+// activate gates a layer's values by their signs, and records those in the
+// pattern from a bit on.
+func activate(row []float64, gates []gate, pattern []uint64, bit uint) {
+	for j, z := range row {
+		var on uint64
+		if z > 0 {
+			on = 1
+		}
+		row[j] = z * gates[j].factor[on]
+		pattern[bit/64] |= on & gates[j].switches << (bit % 64)
+		bit++
+	}
+}
+
+// applyGates gates a layer's values as the pattern says, from a bit on.
+func applyGates(row []float64, gates []gate, pattern []uint64, bit uint) {
+	for j := range row {
+		row[j] *= gates[j].factor[pattern[bit/64]>>(bit%64)&1]
+		bit++
+	}
 }
 
 // appendJacobians appends the Jacobian of each pattern, a row per output.
@@ -118,14 +151,9 @@ func (b *batch) appendJacobians(dst []float64, of *patterns) []float64 {
 		for r := range rows {
 			copy(b.row(r, b.stride), b.net.Head().Row((first+r)%outputs))
 		}
-		for l, layer := range slices.Backward(b.net.Hidden()) {
+		for l := len(b.gates) - 1; l >= 0; l-- {
 			for r := range rows {
-				row, pattern := b.row(r, layer.Width()), of.pattern((first+r)/outputs)
-				for j := range row {
-					if !isSet(pattern, b.offsets[l]+j) {
-						row[j] *= layer.SlopeOf(j)
-					}
-				}
+				applyGates(b.row(r, len(b.gates[l])), b.gates[l], of.pattern((first+r)/outputs), uint(b.offsets[l]))
 			}
 			b.multiply(rows, b.weights[l], nil)
 		}

@@ -33,8 +33,6 @@ func (l layout) locate(bit int) (layer, neuron int) {
 	return layer, bit - l.offsets[layer-1]
 }
 
-func isSet(pattern []uint64, bit int) bool { return pattern[bit/64]>>(bit%64)&1 != 0 }
-
 // patterns holds the nodes' patterns, one after another.
 type patterns struct {
 	words int // per pattern

@@ -43,11 +43,9 @@ func (l *Laplacian) edges(i int) (neighbour []int32, weight []float32) {
 
 // row returns (L·x)[i]. Taking differences first keeps it accurate for the
 // smooth x that matter, whose neighbouring values nearly cancel.
-func (l *Laplacian) row(i int, x []float64) float64 {
-	neighbour, weight := l.edges(i)
-	sum, own := 0.0, x[i]
-	for k, j := range neighbour {
-		sum += float64(float64(weight[k]) * (own - x[j]))
+func (l *Laplacian) row(i int, x []float64) (sum float64) {
+	for k := l.start[i]; k < l.start[i+1]; k++ {
+		sum += float64(float64(l.weight[k]) * (x[i] - x[l.neighbour[k]]))
 	}
 	return sum
 }
