@@ -33,7 +33,7 @@ type ClassChange struct {
 	From, To int
 }
 
-// Report describes one segment. Real values are within about 1e-10 of the
+// Report describes one segment. Real values are within about 1e-9 of the
 // largest output on the segment, and rounded just once under Options.Exact.
 type Report struct {
 	// Index counts segments from 0. This one runs from P to Q.

@@ -89,11 +89,10 @@ func (f *Follower) Clone() *Follower {
 		c.gates = append(c.gates, make([]float64, width))
 		c.open, c.first = append(c.open, make([]bool, width)), append(c.first, make([]bool, width))
 	}
-	widest := padded(slices.Max(append(net.Widths(), net.Dim(), net.Outputs())))
-	c.slopes = newFlow(append(net.Widths(), net.Outputs()), c.gates, f.forward[1:], widest)
+	c.slopes = newFlow(append(net.Widths(), net.Outputs()), c.gates, f.forward[1:], net.Dim())
 	if len(f.backward) > 0 {
-		c.gradient = newFlow(reversed(net.Widths()), reversed(c.gates), reversed(f.backward[1:]), widest)
-		c.integral, c.pulled = make([]float64, len(c.gates[0])), kernel.Aligned(widest)
+		c.gradient = newFlow(reversed(net.Widths()), reversed(c.gates), reversed(f.backward[1:]), 0)
+		c.integral, c.pulled = make([]float64, len(c.gates[0])), kernel.Aligned(padded(net.Dim()))
 	}
 	c.direction = make([]float64, net.Dim())
 	c.y, c.before = make([]float64, net.Outputs()), make([]float64, net.Outputs())

@@ -200,7 +200,7 @@ func TestGateThatOpensWithoutASwitch(t *testing.T) {
 		t.Errorf("got %+v", found)
 	}
 	f.evaluate(nil, []float64{0})
-	if f.silence.start(f.gates, []float64{1, -1}); !f.silence.broken(0, 0, true) {
+	if f.silence.start(f.gates, []float64{1, -1}); !f.silence.broken(switches[0]) {
 		t.Error("the neuron woke unnoticed")
 	}
 }

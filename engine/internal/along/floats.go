@@ -3,21 +3,20 @@ package along
 import (
 	"context"
 	"math"
+	"slices"
 )
 
 const (
 	// accuracy is the estimated error, as a share of the outputs' size, past
 	// which floats give way to exact arithmetic.
-	accuracy = 0x1p-34
+	accuracy = 0x1p-30
 	// rounding is what one update loses, as a share of its size.
 	rounding = 0x1p-51
 	// likely is the share of a switch's uncertainty, a generous bound, that
 	// its error reaches in practice.
 	likely = 0x1p-10
 	// clearly is how many times its estimated error a class must lead by.
-	clearly = 1 << 10
-	// pollEvery is the number of switches between looks at the context.
-	pollEvery = 1 << 10
+	clearly = 1 << 6
 )
 
 // followFloats reports whether its findings can be trusted.
@@ -114,14 +113,15 @@ func (f *Follower) walk(ctx context.Context, switches []Switch, found *Findings)
 		}
 		size, t = max(size, largest(f.y)), to
 	}
-	for i, s := range switches {
-		advance(s.T)
-		delta := f.flip(s)
-		if f.silence.broken(s.Layer-1, s.Neuron, f.gates[s.Layer-1][s.Neuron] != 0) || i%pollEvery == 0 && ctx.Err() != nil {
+	for run := range slices.Chunk(switches, len(f.slopes.jumps)) {
+		if ctx.Err() != nil || slices.ContainsFunc(run, f.silence.broken) {
 			return 0, 0, false
 		}
-		jump := largest(f.slopes.change(s.Layer-1, s.Neuron, delta))
-		drift += float64(jump * (rounding + float64(likely*s.Uncertainty)))
+		for r, jump := range f.slopes.carry(run, func(s Switch) int { return s.Layer - 1 }, f.flip) {
+			advance(run[r].T)
+			f.slopes.land(jump)
+			drift += float64(largest(jump) * (rounding + float64(likely*run[r].Uncertainty)))
+		}
 	}
 	advance(1)
 	return size, drift, true
@@ -141,18 +141,23 @@ func (f *Follower) attribute(ctx context.Context, output int, switches []Switch,
 	clear(f.integral)
 	t := 0.0
 	advance := func(to float64) {
-		gates, integral, width := f.gates[0], f.integral, to-t
-		for j, g := range f.gradient.last() {
+		gradient, width := f.gradient.last(), to-t
+		gates, integral := f.gates[0][:len(gradient)], f.integral[:len(gradient)]
+		for j, g := range gradient {
 			integral[j] += float64(g * gates[j] * width)
 		}
 		t = to
 	}
-	for i, s := range switches {
-		if i%pollEvery == 0 && ctx.Err() != nil {
+	for run := range slices.Chunk(switches, len(f.gradient.jumps)) {
+		if ctx.Err() != nil {
 			return false
 		}
-		advance(s.T)
-		f.gradient.change(len(f.gates)-s.Layer, s.Neuron, f.flip(s))
+		for r, jump := range f.gradient.carry(run, func(s Switch) int { return len(f.gates) - s.Layer }, f.flip) {
+			advance(run[r].T)
+			if f.gradient.land(jump); jump == nil {
+				f.flip(run[r])
+			}
+		}
 	}
 	advance(1)
 

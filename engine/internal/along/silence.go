@@ -56,14 +56,15 @@ func (s *silence) start(gates [][]float64, slopes []float64) {
 	}
 }
 
-// broken takes a gate's new state, and reports whether that wakes or silences
-// a neuron whose gate can change.
-func (s *silence) broken(l, j int, open bool) bool {
-	if s.layers == nil || s.open[l][j] == open {
+// broken takes the next switch, and reports whether it wakes or silences a
+// neuron whose gate can change.
+func (s *silence) broken(at Switch) bool {
+	l, j := at.Layer-1, at.Neuron
+	if s.layers == nil || s.layers[l].SlopeOf(j) != 0 {
 		return false
 	}
-	s.open[l][j] = open
-	return s.tell(l, j, open)
+	s.open[l][j] = !s.open[l][j]
+	return s.tell(l, j, s.open[l][j])
 }
 
 // tell passes on that neuron j of layer l has come alive, or died.
