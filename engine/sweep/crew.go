@@ -7,99 +7,166 @@ import (
 	"sync"
 	"time"
 
-	"github.com/crease/crease/engine/internal/parallel"
 	"github.com/crease/crease/engine/internal/tally"
 )
 
-// A network costs anything from a microsecond to minutes, so work goes out in
-// waves, and each wave's batches are sized by the speed of the last. Timing
-// decides only how the networks are grouped, which no tally can see.
 const (
+	// batchTime is what a batch should take. A network costs anything from a
+	// microsecond to minutes, so each batch is sized by the speed of the last.
+	// Timing decides only how networks are grouped, which no tally can see.
 	batchTime = 4 * time.Millisecond
-	// waveBatches, per thread, makes the wait at a wave's end negligible.
-	waveBatches = 256
+	// batchesPerThread keeps workers busy while the caller saves.
+	batchesPerThread = 16
 	// recordedValues bounds the counts that a batch keeps for Options.Each.
-	recordedValues = 1 << 14
+	recordedValues = 1 << 11
 )
 
-// crew measures one row's networks on all threads.
+// crew measures one row's networks on all threads. Batches are passed on as
+// they finish, so that a rare slow network holds up no other thread. Only
+// Options.Each makes them wait their turn.
 type crew struct {
-	plan      Plan
-	row       int
-	o         Options
-	workers   []*worker
-	batchSize uint64
-	blocks    []tally.Span
-	batches   sync.Pool
+	plan    Plan
+	row     int
+	o       Options
+	workers []*worker
+	free    chan *batch
+
+	mutex   sync.Mutex // guards the rest
+	pending []tally.Span
+	dealt   int
+	size    uint64
+}
+
+// batch is a block of networks that one worker measures.
+type batch struct {
+	turn   int
+	block  tally.Span
+	tally  tally.Tally
+	counts []Counts
+	took   time.Duration
 }
 
 func newCrew(plan Plan, row int, o Options) *crew {
-	return &crew{
-		plan: plan, row: row, o: o, workers: make([]*worker, o.Threads), batchSize: 1,
-		batches: sync.Pool{New: func() any { return new(batch) }},
+	threads := int(min(uint64(o.Threads), plan.Rows[row].Networks))
+	c := &crew{plan: plan, row: row, o: o, workers: make([]*worker, threads), free: make(chan *batch, batchesPerThread*threads), size: 1}
+	for range cap(c.free) {
+		c.free <- new(batch)
 	}
+	return c
 }
 
-// measure passes the spans' networks to emit, a batch at a time and in order.
-// It uses the spans up.
+// measure passes the spans' networks to emit, on the caller's goroutine. It
+// uses the spans up. After an error, the crew is of no further use.
 func (c *crew) measure(ctx context.Context, spans []tally.Span, emit func(*batch) error) error {
-	for len(spans) > 0 {
-		for c.blocks = c.blocks[:0]; len(spans) > 0 && len(c.blocks) < waveBatches*c.o.Threads; {
-			block := spans[0].Block(c.batchSize)
-			c.blocks = append(c.blocks, block)
-			if spans[0].First = block.End; spans[0].Len() == 0 {
-				spans = spans[1:]
+	if len(spans) == 0 {
+		return nil
+	}
+	c.pending, c.dealt = spans, 0
+	working, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	finished := make(chan *batch, cap(c.free))
+	var group sync.WaitGroup
+	for thread := range c.workers {
+		group.Go(func() {
+			if err := c.work(working, thread, finished); err != nil {
+				stop(err)
 			}
-		}
-		var busy time.Duration
-		err := parallel.Map(ctx, c.o.Threads, len(c.blocks), c.work, func(_ int, b *batch) error {
-			defer c.batches.Put(b)
-			busy += b.took
-			return emit(b)
 		})
-		if err != nil {
-			return err
+	}
+	go func() { group.Wait(); close(finished) }()
+	if err := c.collect(finished, emit); err != nil {
+		stop(err)
+		group.Wait()
+		return err
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return context.Cause(working)
+}
+
+func (c *crew) collect(finished <-chan *batch, emit func(*batch) error) error {
+	waiting, next := map[int]*batch{}, 0
+	for b := range finished {
+		if c.o.Each == nil {
+			b.turn = next
 		}
-		c.batchSize = max(1, tally.Len(c.blocks)*uint64(batchTime)/uint64(max(busy, batchTime/16)))
-		if c.o.Each != nil {
-			c.batchSize = min(c.batchSize, uint64(1+recordedValues/len(c.plan.Rows[c.row].Law.Widths)))
+		for waiting[b.turn] = b; waiting[next] != nil; next++ {
+			if err := emit(waiting[next]); err != nil {
+				return err
+			}
+			c.free <- waiting[next]
+			delete(waiting, next)
 		}
 	}
 	return nil
 }
 
-func (c *crew) work(ctx context.Context, thread, job int) (*batch, error) {
+// work measures batches until none is left.
+func (c *crew) work(ctx context.Context, thread int, finished chan<- *batch) error {
+	for {
+		var b *batch
+		select {
+		case b = <-c.free:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if !c.deal(b) {
+			c.free <- b
+			return nil
+		}
+		if err := c.fill(ctx, thread, b); err != nil {
+			return c.plan.inRow(c.row, err)
+		}
+		c.resize(b)
+		finished <- b
+	}
+}
+
+// deal gives the batch the next block, if there is one.
+func (c *crew) deal(b *batch) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if len(c.pending) == 0 {
+		return false
+	}
+	b.turn, b.block = c.dealt, c.pending[0].Block(c.size)
+	c.dealt++
+	if c.pending[0].First = b.block.End; c.pending[0].Len() == 0 {
+		c.pending = c.pending[1:]
+	}
+	return true
+}
+
+func (c *crew) resize(last *batch) {
+	size := max(1, last.block.Len()*uint64(batchTime)/uint64(max(last.took, batchTime/16))) // some clocks are coarse
+	if c.o.Each != nil {
+		size = min(size, uint64(1+recordedValues/len(c.plan.Rows[c.row].Law.Widths)))
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.size = size
+}
+
+func (c *crew) fill(ctx context.Context, thread int, b *batch) (err error) {
 	if c.workers[thread] == nil {
-		var err error
 		if c.workers[thread], err = newWorker(c.plan, c.row, c.o); err != nil {
-			return nil, c.plan.inRow(c.row, err)
+			return err
 		}
 	}
-	w, b, start := c.workers[thread], c.batches.Get().(*batch), time.Now()
-	b.block, b.counts = c.blocks[job], b.counts[:0]
-	w.begin(&b.tally)
+	w, start := c.workers[thread], time.Now()
+	b.counts = b.counts[:0]
 	for index := b.block.First; index < b.block.End; index++ {
 		if err := w.measure(ctx, index); err != nil {
-			if ctx.Err() != nil {
-				return nil, ctx.Err()
-			}
-			return nil, c.plan.inRow(c.row, fmt.Errorf("network %d: %w", index, err))
+			return fmt.Errorf("network %d: %w", index, err)
 		}
 		if c.o.Each != nil {
 			b.record(&w.counts)
 		}
 	}
-	w.end()
+	w.handOver(&b.tally)
 	b.took = time.Since(start)
-	return b, nil
-}
-
-// batch is a block of networks that one worker has measured.
-type batch struct {
-	block  tally.Span
-	tally  tally.Tally
-	took   time.Duration
-	counts []Counts
+	return nil
 }
 
 // record copies a network's counts, into the memory of an earlier batch if there is any.
@@ -109,13 +176,4 @@ func (b *batch) record(counts *Counts) {
 	switches, conditional := kept.Switches[:0], kept.Conditional[:0]
 	*kept = *counts
 	kept.Switches, kept.Conditional = append(switches, counts.Switches...), append(conditional, counts.Conditional...)
-}
-
-func (b *batch) replay(each func(*Counts) error) error {
-	for i := range b.counts {
-		if err := each(&b.counts[i]); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -48,14 +48,12 @@ func Estimate(ctx context.Context, plan Plan, o Options) ([]Cost, error) {
 
 func (r *runner) try(ctx context.Context, row *rowState) (Cost, error) {
 	var before, after runtime.MemStats
-	var sample tally.Tally
 	runtime.ReadMemStats(&before)
 	w, err := newWorker(r.plan, row.index, Options{Exact: r.o.Exact, MaxBreakpoints: r.o.MaxBreakpoints, MaxCells: r.o.MaxCells})
 	if err != nil {
 		return Cost{}, err
 	}
-	w.begin(&sample)
-	start, least := time.Now(), uint64(1)
+	sample, start, least := &w.tally, time.Now(), uint64(1)
 	if err := w.measure(ctx, 0); err != nil {
 		return Cost{}, err
 	}
@@ -72,7 +70,7 @@ func (r *runner) try(ctx context.Context, row *rowState) (Cost, error) {
 	}
 	each, networks := time.Since(start).Seconds()/float64(sample.Networks), tally.Len(row.share)
 	if r.plan.Precision > 0 {
-		networks = networksFor(row.Row, headline(row.Row, &sample), r.plan.Precision)
+		networks = networksFor(row.Row, headline(row.Row, sample), r.plan.Precision)
 	}
 	threads := min(uint64(r.o.Threads), networks)
 	return Cost{

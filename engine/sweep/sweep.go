@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/crease/crease/engine/internal/parallel"
 	"github.com/crease/crease/engine/internal/runfolder"
@@ -58,6 +59,7 @@ type Counts struct {
 //
 // If the run starts but cannot finish, because ctx ends or for any other
 // reason, it returns the results so far, marked Partial, with the error.
+// Without a Dir, those are of each row's first networks.
 func Run(ctx context.Context, plan Plan, o Options) ([]Result, error) {
 	r, err := newRunner(plan, o)
 	if err != nil {
@@ -68,6 +70,9 @@ func Run(ctx context.Context, plan Plan, o Options) ([]Result, error) {
 	}
 	for _, row := range r.rows {
 		if err = r.finish(ctx, row); err != nil {
+			if o.Dir == "" {
+				row.keepPrefix()
+			}
 			break
 		}
 	}
@@ -100,6 +105,13 @@ type rowState struct {
 	share []tally.Span // the networks that this shard answers for
 	saved tally.Set    // what the folder had of them, and held has not yet taken
 	held  tally.Set    // what the result is made of
+}
+
+// keepPrefix drops the networks after the first gap, which favour the quick ones.
+func (row *rowState) keepPrefix() {
+	if missing := tally.Subtract(row.share, row.held.Spans()); len(missing) > 0 {
+		row.held = slices.DeleteFunc(row.held, func(c tally.Chunk) bool { return c.First > missing[0].First })
+	}
 }
 
 func newRunner(plan Plan, o Options) (*runner, error) {
@@ -177,8 +189,10 @@ func (r *runner) measure(ctx context.Context, crew *crew, row *rowState, spans [
 		}
 	}
 	return crew.measure(ctx, missing, func(b *batch) error {
-		if err := b.replay(r.o.Each); err != nil {
-			return err
+		for i := range b.counts {
+			if err := r.o.Each(&b.counts[i]); err != nil {
+				return err
+			}
 		}
 		row.held.Add(b.block, &b.tally)
 		if r.done += b.block.Len(); r.o.Progress != nil {

@@ -14,7 +14,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/crease/crease/engine/chord"
-	"github.com/crease/crease/engine/internal/tally"
 	"github.com/crease/crease/engine/network"
 	"github.com/crease/crease/engine/plane"
 	"github.com/crease/crease/engine/stat"
@@ -250,7 +249,6 @@ func TestNoAllocationPerNetwork(t *testing.T) {
 	for row := range 3 {
 		w, err := newWorker(plan, row, Options{Positions: true})
 		must(t, err)
-		w.begin(new(tally.Tally))
 		measure := func() {
 			for index := range uint64(30) {
 				must(t, w.measure(t.Context(), index))
@@ -280,7 +278,7 @@ func TestBadPlansAreRefused(t *testing.T) {
 		"shard cannot know":    func(p *Plan, _ *Row, o *Options) { p.Precision, o.Shards = 1, 2 },
 		"network 0: ":          func(_ *Plan, _ *Row, o *Options) { o.MaxBreakpoints = 1 },
 	} {
-		plan, o := planOf(10, 64), Options{}
+		plan, o := planOf(10, 64), Options{Threads: 1}
 		spoil(&plan, &plan.Rows[0], &o)
 		if _, err := Run(t.Context(), plan, o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -31,7 +31,7 @@ type worker struct {
 	p, q        []float64           // a chord of the ball
 
 	counts Counts // of the last network
-	tally  *tally.Tally
+	tally  tally.Tally
 	// small is the histogram's low end, where a map would cost too much of a network's time.
 	small [1024]uint64
 }
@@ -57,27 +57,33 @@ func newWorker(plan Plan, index int, o Options) (*worker, error) {
 			return nil, err
 		}
 	}
+	w.reset()
 	return w, nil
 }
 
-// begin empties t, into which networks are then measured until end.
-func (w *worker) begin(t *tally.Tally) {
-	t.Reset()
-	if w.tally = t; w.row.Box == nil {
+// reset empties the worker's tally.
+func (w *worker) reset() {
+	t := &w.tally
+	if t.Reset(); w.row.Box == nil {
 		t.Layers = tally.Extend(t.Layers, len(w.row.Law.Widths))
 	}
 	if w.conditional != nil {
 		t.Conditional = tally.Extend(t.Conditional, len(w.row.Law.Widths))
 	}
+	clear(w.small[:])
 }
 
-func (w *worker) end() {
+// handOver moves the worker's tally to t. Copying it keeps the memory that a
+// worker writes its own, and out of other cores' cache lines.
+func (w *worker) handOver(t *tally.Tally) {
+	t.Reset()
+	t.Merge(&w.tally)
 	for value, networks := range &w.small {
 		if networks > 0 {
-			w.tally.Count(uint64(value), networks)
+			t.Count(uint64(value), networks)
 		}
 	}
-	clear(w.small[:])
+	w.reset()
 }
 
 func (w *worker) measure(ctx context.Context, index uint64) error {
@@ -172,7 +178,7 @@ func (w *worker) trace(ctx context.Context, index uint64, p, q []float64) (*chor
 }
 
 func (w *worker) tallySwitches() {
-	c, t, total := &w.counts, w.tally, 0
+	c, t, total := &w.counts, &w.tally, 0
 	for l, switches := range c.Switches {
 		t.Layers[l].Add(uint64(switches))
 		total += switches
@@ -194,7 +200,7 @@ func (w *worker) tallyHistogram(value int) {
 }
 
 func (w *worker) locate(events []chord.Event) {
-	t := w.tally
+	t := &w.tally
 	t.Positions = tally.Extend(t.Positions, len(t.Layers)*PositionBins)
 	t.Located++
 	for _, event := range events {
