@@ -55,15 +55,22 @@ func (b *Builder) Add(x, y float64) float64 {
 // Div is x / y, noting whether it was rounded.
 func (b *Builder) Div(x, y float64) float64 {
 	q := x / y
-	b.rounded = b.rounded || b.Mul(q, y) != x
+	b.confirm(q, y, x)
 	return q
 }
 
 // Sqrt is √x, noting whether it was rounded.
 func (b *Builder) Sqrt(x float64) float64 {
 	r := math.Sqrt(x)
-	b.rounded = b.rounded || b.Mul(r, r) != x
+	b.confirm(r, r, x)
 	return r
+}
+
+// confirm notes a rounding unless x·y is exactly product.
+func (b *Builder) confirm(x, y, product float64) {
+	if b.Mul(x, y) != product {
+		b.rounded = true
+	}
 }
 
 // Shift returns f + c.

@@ -100,7 +100,7 @@ func (s *scanner) header() (h header) {
 // Read returns the network in physical units: it takes x to
 // net((x − mean) / range)·range + mean, with the header's means and ranges.
 func Read(text []byte) (*lower.Result, error) {
-	s := &scanner{rest: string(text)}
+	s := &scanner{rest: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))}
 	h := s.header()
 	if s.err != nil {
 		return nil, s.err

@@ -125,8 +125,8 @@ func (r *reader) arrange(layers []*module) ([]*module, error) {
 		attempts = [][][]*module{splitBy(layers, (*module).family), splitBy(layers, withoutNumberOrder)}
 	}
 	groups := r.layouts(layers)
-	for _, series := range attempts {
-		for g, group := range groups {
+	for g, group := range groups {
+		for _, series := range attempts {
 			fitting := slices.DeleteFunc(slices.Clone(group), func(l Layout) bool { return len(chains(series, l, anyRank)) == 0 })
 			if len(fitting) == 0 {
 				continue

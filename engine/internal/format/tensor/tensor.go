@@ -4,6 +4,8 @@ package tensor
 
 import (
 	"archive/zip"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -84,8 +86,8 @@ func (b *Budget) Decode(r io.Reader, t npy.Type, n int) ([]float64, error) {
 		t.Decode(values[done:], buffer)
 	}
 	// An archive checks its checksum only on reaching the end.
-	if _, err := io.CopyN(io.Discard, r, 1); err != io.EOF {
-		return nil, Damaged(fmt.Errorf("its bytes are not the %d values that it declares", n))
+	if _, err := io.CopyN(io.Discard, r, 1); !errors.Is(err, io.EOF) {
+		return nil, Damaged(cmp.Or(err, fmt.Errorf("it holds more than the %d values that it declares", n)))
 	}
 	return values, nil
 }
