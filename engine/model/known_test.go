@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/crease/crease/engine/chord"
 	"github.com/crease/crease/engine/network"
 )
 
@@ -114,7 +117,64 @@ func checkKnown(t *testing.T, path string, want answer) {
 	if len(m.Assumptions) > 0 {
 		t.Errorf("nothing is ambiguous, but it assumed %q", m.Assumptions)
 	}
-	//COUNTS
+	for i := range 3 {
+		result := trace(t, m.Network, xs[i], xs[i+1])
+		if want.Kinks == nil {
+			wantKinksMatchEval(t, m.Network, xs[i], xs[i+1], result)
+		} else if !slices.Equal(result.Switches, want.Switches[i]) || result.Kinks != want.Kinks[i] {
+			t.Errorf("segment %d: got %v switches and %d kinks, want %v and %d", i, result.Switches, result.Kinks, want.Switches[i], want.Kinks[i])
+		}
+	}
+}
+
+func trace(t *testing.T, net *network.Network, p, q []float64) *chord.Result {
+	t.Helper()
+	tracer, err := chord.New(net, chord.Options{Events: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := tracer.Trace(t.Context(), p, q)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func kinksOf(result *chord.Result) (ts []float64) {
+	for _, e := range result.Events {
+		if e.Kink {
+			ts = append(ts, e.T)
+		}
+	}
+	return slices.Compact(ts)
+}
+
+// wantKinksMatchEval checks that the outputs are affine between kinks, and that
+// their slopes differ on the two sides of each.
+func wantKinksMatchEval(t *testing.T, net *network.Network, p, q []float64, result *chord.Result) {
+	t.Helper()
+	at := func(s float64) []float64 {
+		x := make([]float64, len(p))
+		floats.AddScaledTo(x, p, s, floats.SubTo(make([]float64, len(p)), q, p))
+		return net.Eval(x)
+	}
+	ts := slices.Concat([]float64{0}, kinksOf(result), []float64{1})
+	if result.Kinks == 0 || len(ts) != result.Kinks+2 {
+		t.Fatalf("%d kinks at %v", result.Kinks, ts)
+	}
+	var before []float64
+	for i, from := range ts[:len(ts)-1] {
+		start, length := at(from), ts[i+1]-from
+		slope := floats.SubTo(make([]float64, len(start)), at(ts[i+1]), start)
+		floats.Scale(1/length, slope)
+		if middle := floats.AddScaledTo(make([]float64, len(start)), start, length/2, slope); !floats.EqualApprox(middle, at(from+length/2), 1e-11) {
+			t.Errorf("the outputs bend between the kinks at %v and %v", from, ts[i+1])
+		}
+		if before != nil && floats.EqualApprox(before, slope, 1e-6) {
+			t.Errorf("no slope changes at the kink at %v", from)
+		}
+		before = slope
+	}
 }
 
 func TestKnownModels(t *testing.T) {
@@ -132,4 +192,48 @@ func TestACASXu(t *testing.T) {
 	for _, name := range []string{"acasxu-1-1-graph.onnx", "acasxu-1-1-text.nnet"} {
 		t.Run(name, func(t *testing.T) { checkKnown(t, filepath.Join(folder, name), answers(t, folder)[name]) })
 	}
+}
+
+func TestOneNetworkHasOneDigest(t *testing.T) {
+	for _, names := range [][]string{
+		{"wdbc-legacy.onnx", "wdbc-dynamo.onnx", "wdbc-state.safetensors", "wdbc-arrays.npz", "wdbc-pickle.pt"},
+		{"cnn-avgpool-legacy.onnx", "cnn-avgpool-dynamo.onnx"},
+		{"nobias.onnx", "nobias-state.safetensors"},
+	} {
+		want := mustLoad(t, "testdata/"+names[0], Options{}).Network.Digest()
+		for _, name := range names {
+			if m := mustLoad(t, "testdata/"+name, Options{}); m.Network.Digest() != want || m.Rounded {
+				t.Errorf("%s is not %s (rounded: %v)", name, names[0], m.Rounded)
+			}
+		}
+	}
+}
+
+// Folding must give the same bits on every architecture.
+func TestFoldedDigests(t *testing.T) {
+	for name, want := range map[string]string{
+		"batchnorm-legacy.onnx": "6140377af9a398ce",
+		"normalised.onnx":       "9784076ec22442e4",
+		"residual.onnx":         "88f1a7ed07c9bf5e",
+		"sklearn-binary.onnx":   "6231779a44759a12",
+	} {
+		if got := mustLoad(t, "testdata/"+name, Options{}).Network.Digest(); got[:16] != want {
+			t.Errorf("%s has the digest %s, want %s", name, got[:16], want)
+		}
+	}
+}
+
+func TestSavedByPyTorch(t *testing.T) {
+	xs, ys := rows(t, "testdata/saved/checkpoint.pt", "x"), rows(t, "testdata/saved/checkpoint.pt", "y")
+	for name, prefix := range map[string]string{
+		"checkpoint.pt": "", "legacy.pth": "", "protocol5.pt": "", "params.pt": "", "views.pt": "", "fortran.npz": "", "two.pt": "model",
+	} {
+		t.Run(name, func(t *testing.T) {
+			wantOutputs(t, mustLoad(t, "testdata/saved/"+name, Options{Prefix: prefix}).Network, xs, ys)
+		})
+	}
+	_, err := Load("testdata/saved/two.pt", Options{})
+	wantRefusal(t, err, `"model" and "model_ema"`, "--prefix")
+	_, err = Load("testdata/saved/whole.pt", Options{})
+	wantRefusal(t, err, "Sequential", "state_dict()")
 }
