@@ -71,7 +71,9 @@ func withError(value, stderr number) string {
 	}
 	decimals := 1 - int(math.Floor(math.Log10(float64(stderr))))
 	if decimals > 8 || decimals < -6 {
-		return value.String() + " ± " + stderr.format("%.2g")
+		// A float64 holds 15 digits, and a value of 0 needs one.
+		digits := min(max(math.Floor(math.Log10(math.Abs(float64(value))))+float64(1+decimals), 1), 15)
+		return fmt.Sprintf("%.*g", int(digits), float64(value)) + " ± " + stderr.format("%.2g")
 	}
 	return fmt.Sprintf("%.*f ± %.[1]*[3]f", max(decimals, 0), float64(value), float64(stderr))
 }

@@ -19,6 +19,8 @@ func TestFormatting(t *testing.T) {
 		{string(encoded), "[1.5,null,null]"},
 		{withError(54.06312, 0.0123), "54.063 ± 0.012"},
 		{withError(1e-40, 2e-42), "1e-40 ± 2e-42"},
+		{withError(2.63313e-62, 9.8e-64), "2.633e-62 ± 9.8e-64"},
+		{withError(0, 2e-42), "0 ± 2e-42"},
 		{withError(3, null), "3"},
 		{plural(1234567, "network"), "1,234,567 networks"},
 	} {

@@ -31,6 +31,7 @@ type studyResult struct {
 	Traced     int               `json:"segments_traced"`
 	Agreeing   int               `json:"kinks_equal_switches"`
 	Trajectory []studyCheckpoint `json:"trajectory"`
+	Reason     string            `json:"no_prediction,omitempty"`
 	title      string
 }
 
@@ -83,18 +84,18 @@ func newStudyDocument(results []*study.Result, epochs []int, complete bool) stud
 		summaries := r.Summaries()
 		for at, s := range summaries {
 			if slices.Contains(epochs, s.Epoch) {
-				d.Results = append(d.Results, newStudyResult(r.Law, summaries[:at+1]))
+				d.Results = append(d.Results, newStudyResult(r, summaries[:at+1]))
 			}
 		}
 	}
 	return d
 }
 
-func newStudyResult(law network.Law, trajectory []study.Summary) studyResult {
-	last := trajectory[len(trajectory)-1]
+func newStudyResult(from *study.Result, trajectory []study.Summary) studyResult {
+	law, last := from.Law, trajectory[len(trajectory)-1]
 	r := studyResult{
 		Widths: law.Widths, Init: law.Init, BiasVar: law.BiasVar, Epochs: last.Epoch, Networks: last.Networks,
-		studyScores: newStudyScores(last), Families: map[string]studyFamily{}, title: studyTitle(law),
+		studyScores: newStudyScores(last), Families: map[string]studyFamily{}, Reason: from.NoPrediction, title: studyTitle(law),
 	}
 	for _, f := range last.Families {
 		r.Families[f.Name] = studyFamily{

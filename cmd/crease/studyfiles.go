@@ -6,6 +6,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,7 @@ type studyFiles struct{ tidy, splits, trajectory, graphs string }
 func (f *studyFiles) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.tidy, "out", "", "write every measurement to this table: .csv or .parquet")
-	flags.StringVar(&f.splits, "plot", "", "draw the changes by split: .png, .svg or .pdf")
+	flags.StringVar(&f.splits, "plot", "", "draw each family's change, by split: .png, .svg or .pdf")
 	flags.StringVar(&f.trajectory, "plot-trajectory", "", "draw the switches against the epoch")
 	flags.StringVar(&f.graphs, "plot-graph", "", "draw the measures of --graph, which it implies, against the epoch")
 }
@@ -47,11 +48,14 @@ func (f *studyFiles) check(input string) error {
 	return table.Check(f.tidy, input)
 }
 
+// inSymbols fits a title above a panel.
+var inSymbols = strings.NewReplacer("weight variance", "γ =", "bias variance", "β =")
+
 // write makes every file that it can.
 func (f *studyFiles) write(results []*study.Result, epochs []int) error {
 	var whole, byLength []picture.StudyPanel
 	for _, r := range results {
-		title, summaries := studyTitle(r.Law), r.Summaries()
+		title, summaries := inSymbols.Replace(studyTitle(r.Law)), r.Summaries()
 		whole = append(whole, picture.StudyPanel{Title: title, Summaries: summaries})
 		for at, s := range summaries {
 			if slices.Contains(epochs, s.Epoch) {
@@ -93,7 +97,7 @@ func writeTidy(path string, results []*study.Result) error {
 	}
 	defer w.Discard()
 	for _, r := range results {
-		widths, bias := notation.Widths(r.Law.Widths), studyBias(r.Law)
+		widths, bias := notation.Widths(r.Law.Widths), layerVariances(r.Law.BiasVar)
 		for _, track := range r.Tracks {
 			for _, c := range track.Checkpoints {
 				for _, row := range tidyRows(r, track, c) {

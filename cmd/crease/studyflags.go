@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/crease/crease/cmd/internal/notation"
 	"github.com/crease/crease/engine/chord"
@@ -29,11 +30,13 @@ type studyFlags struct {
 	epochs  []int
 	biases  [][]float64
 	graph   bool
+	// A second use of these would look like a grid, but replace the first.
+	singles []*countedFlag
 }
 
 func addStudyFlags(cmd *cobra.Command) *studyFlags {
 	f, flags := &studyFlags{learnFlags: addLearnFlags(cmd)}, cmd.Flags()
-	flags.Lookup("widths").Usage += " (default 64,64 and 64,64,64)"
+	flags.Lookup("widths").Usage = "hidden widths, as 64,64,64 or 64x3; repeat it for a grid (default 64,64 and 64,64,64)"
 	bias := flags.Lookup("bias-var")
 	bias.Usage += "; repeat it for a grid"
 	bias.Value = flagValue[[][]float64]{&f.biases, "X,...", func(text string) ([][]float64, error) {
@@ -51,7 +54,23 @@ func addStudyFlags(cmd *cobra.Command) *studyFlags {
 	flags.Var(newCount(&f.design.Slices, 0, 1), "slices", "planes through three training rows for --graph, which it implies (default 3)")
 	flags.Var(newCount(&f.options.MaxBreakpoints, chord.DefaultMaxBreakpoints, 1), "max-breakpoints", "refuse a segment with more breakpoints than this")
 	flags.Var(newCount(&f.options.MaxCells, graph.DefaultMaxNodes, 1), "max-cells", "refuse a slice with more cells than this")
+	for _, name := range []string{"init", "weight-var", "slope", "rate", "batch", "holdout", "seed"} {
+		flag := flags.Lookup(name)
+		single := &countedFlag{Value: flag.Value, name: name}
+		flag.Value, f.singles = single, append(f.singles, single)
+	}
 	return f
+}
+
+type countedFlag struct {
+	pflag.Value
+	name string
+	uses int
+}
+
+func (f *countedFlag) Set(text string) error {
+	f.uses++
+	return f.Value.Set(text)
 }
 
 // newEpochs is a list of epochs, which each use of the flag extends.
@@ -79,6 +98,11 @@ func joinAs[T any](items []T, separator string, text func(T) string) string {
 
 // resolve completes the design. Every length of training is a checkpoint of one run.
 func (f *studyFlags) resolve() (err error) {
+	for _, flag := range f.singles {
+		if flag.uses > 1 {
+			return fmt.Errorf("--%s is given more than once, but a grid runs only over --widths, --bias-var and --epochs; run a study for each value", flag.name)
+		}
+	}
 	if f.design.Holdout == 0 {
 		return errors.New("--holdout 0 leaves no rows to draw segments between; use a share such as 0.3")
 	}

@@ -13,18 +13,24 @@ import (
 // studyTitle writes "widths 64,64, he, bias variance 0.1".
 func studyTitle(law network.Law) string {
 	title := fmt.Sprintf("widths %s, %s", notation.Widths(law.Widths), law.Init)
+	if usual, err := (network.Law{Widths: law.Widths, Init: law.Init}).Resolve(); err == nil && !slices.Equal(law.WeightVar, usual.WeightVar) {
+		title += ", weight variance " + layerVariances(law.WeightVar)
+	}
 	if len(law.BiasVar) > 0 {
-		title += ", bias variance " + studyBias(law)
+		title += ", bias variance " + layerVariances(law.BiasVar)
+	}
+	if law.Slope != 0 {
+		title += fmt.Sprint(", slope ", law.Slope)
 	}
 	return title
 }
 
-// studyBias writes the bias variances, or the one that all layers share.
-func studyBias(law network.Law) string {
-	if distinct := slices.Compact(slices.Clone(law.BiasVar)); len(distinct) == 1 {
+// layerVariances writes each layer's variance, or the one that all share.
+func layerVariances(variances []float64) string {
+	if distinct := slices.Compact(slices.Clone(variances)); len(distinct) == 1 {
 		return notation.Numbers(distinct)
 	}
-	return notation.Numbers(law.BiasVar)
+	return notation.Numbers(variances)
 }
 
 func (d studyDocument) text() string {
@@ -75,6 +81,9 @@ func (r studyResult) changes(families []string) string {
 		t.add(name, f.Limit.format("%.1f"), f.Initial.format("%.1f"), f.Trained.format("%.1f"),
 			withDeviation("%+.1f", f.Change, f.ChangeSD), fmt.Sprintf("%d/%d", f.SameSign, f.Networks), withDeviation("%+.1f", f.Contrast, f.ContrastSD),
 			joinAs(f.LayerChange, " ", func(change number) string { return fmt.Sprintf("%5s", change.format("%+.1f")) }))
+	}
+	if r.Reason != "" {
+		return t.String() + r.Reason + "\n"
 	}
 	return t.String()
 }

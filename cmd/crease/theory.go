@@ -124,7 +124,11 @@ func theoryText(results []theoryResult) string {
 		}
 		table := newTextTable(title, "finite width", "limit")
 		for _, row := range r.rows() {
-			table.add(row.name, withError(row.value.Finite, row.value.FiniteStderr), row.value.Limit.format("%.8g"))
+			finite := withError(row.value.Finite, row.value.FiniteStderr)
+			if row.value.FiniteStderr == 0 {
+				finite = formulaText(row.value.Finite)
+			}
+			table.add(row.name, finite, formulaText(row.value.Limit))
 		}
 		blocks[i] = table.String() + r.logarithms()
 		if r.Invisible.Bound > 0 {
@@ -132,6 +136,15 @@ func theoryText(results []theoryResult) string {
 		}
 	}
 	return strings.Join(blocks, "\n")
+}
+
+// formulaText writes a value that has no sampling error: to eight digits, and to
+// three decimals in wide layers, whose finite-width correction is about 1.
+func formulaText(value number) string {
+	if value >= 1e5 && value < 1e12 {
+		return value.format("%.3f")
+	}
+	return value.format("%.8g")
 }
 
 // draw plots every row against width, and the last law's intensity on the segment, if any.

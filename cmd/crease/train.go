@@ -111,7 +111,7 @@ func (c *trainCommand) run(ctx context.Context, path string) error {
 	if err := c.print(document, func() string { return describeData(data) + "\n" + document.text() }); err != nil || stopped == nil {
 		return err
 	}
-	return fmt.Errorf("%w after %d of %s; %s holds the weights so far", stopped, m.Epochs, plural(c.recipe.Epochs, "epoch"), c.out)
+	return fmt.Errorf("%w after %s of %s; %s holds the weights so far", stopped, grouped(m.Epochs), plural(c.recipe.Epochs, "epoch"), c.out)
 }
 
 func (d trainDocument) text() string {

@@ -7,6 +7,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,8 @@ type Result struct {
 	Families []string
 	// Tracks has an entry for each network that finished, by split and then seed.
 	Tracks []Track
+	// NoPrediction says why some of their Limits are NaN, and is otherwise empty.
+	NoPrediction string
 }
 
 // The names of the last two families.
@@ -105,21 +108,23 @@ func Run(ctx context.Context, data train.Data, law network.Law, design Design, o
 		}
 	}
 	tracks := make([]Track, design.Splits*design.Seeds)
+	reasons := make([]string, len(tracks))
 	threads := parallel.Threads(o.Threads)
 	o.Threads, o.Progress = max(1, threads/len(tracks)), oneAtATime(o.Progress)
 	err = parallel.For(ctx, threads, len(tracks), func(ctx context.Context, _, job int) error {
 		split, seed := job/design.Seeds, job%design.Seeds
-		track, err := tracker{law: law, design: design, options: o}.follow(ctx, data, split, seed)
+		t := tracker{law: law, design: design, options: o}
+		track, err := t.follow(ctx, data, split, seed)
 		if err != nil && ctx.Err() == nil {
 			return fmt.Errorf("split %d, seed %d: %w", split, seed, err)
 		}
-		tracks[job] = track
+		tracks[job], reasons[job] = track, t.noPrediction
 		return err
 	})
 	if err != nil && !errors.Is(err, ctx.Err()) {
 		return nil, err
 	}
-	result := &Result{Law: law, Design: design, Tracks: slices.DeleteFunc(tracks, func(t Track) bool { return t.Checkpoints == nil })}
+	result := &Result{Law: law, Design: design, NoPrediction: cmp.Or(reasons...), Tracks: slices.DeleteFunc(tracks, func(t Track) bool { return t.Checkpoints == nil })}
 	for _, class := range data.Classes {
 		result.Families = append(result.Families, "within:"+class)
 	}

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,9 +22,11 @@ type tracker struct {
 	options Options
 	split   *split
 	planes  []plane.Plane
+	// noPrediction says why a family has no limit.
+	noPrediction string
 }
 
-func (t tracker) follow(ctx context.Context, data train.Data, split, seed int) (track Track, err error) {
+func (t *tracker) follow(ctx context.Context, data train.Data, split, seed int) (track Track, err error) {
 	if t.split, err = newSplit(data, t.design, split); err != nil {
 		return Track{}, err
 	}
@@ -32,7 +35,10 @@ func (t tracker) follow(ctx context.Context, data train.Data, split, seed int) (
 	}
 	track = Track{Split: split, Seed: seed, Limits: make([][]float64, t.split.families())}
 	for family := range track.Limits {
-		if track.Limits[family], err = t.limit(ctx, family); err != nil {
+		track.Limits[family], err = t.limit(ctx, family)
+		if errors.Is(err, theory.ErrNotApplicable) {
+			track.Limits[family], t.noPrediction = slices.Repeat([]float64{math.NaN()}, len(t.law.Widths)), err.Error()
+		} else if err != nil {
 			return Track{}, err
 		}
 	}
@@ -61,7 +67,7 @@ func (t tracker) follow(ctx context.Context, data train.Data, split, seed int) (
 const seedSpacing = 0x9E3779B97F4A7C15
 
 // checkpoint trains up to the epoch, and measures the network.
-func (t tracker) checkpoint(ctx context.Context, trainer *train.Trainer, epoch int) (c Checkpoint, err error) {
+func (t *tracker) checkpoint(ctx context.Context, trainer *train.Trainer, epoch int) (c Checkpoint, err error) {
 	c = Checkpoint{Epoch: epoch, Families: make([]Counts, t.split.families())}
 	if c.Train, err = trainer.Run(ctx, epoch-trainer.Epoch()); err != nil {
 		return c, err
@@ -89,7 +95,7 @@ func (t tracker) checkpoint(ctx context.Context, trainer *train.Trainer, epoch i
 	return c, nil
 }
 
-func (t tracker) count(ctx context.Context, tracer *chord.Tracer, family int) (Counts, error) {
+func (t *tracker) count(ctx context.Context, tracer *chord.Tracer, family int) (Counts, error) {
 	c := Counts{Layers: make([]float64, len(t.law.Widths))}
 	for p, q := range t.split.family(family) {
 		if err := ctx.Err(); err != nil {
@@ -118,14 +124,11 @@ func (t tracker) count(ctx context.Context, tracer *chord.Tracer, family int) (C
 	return c, nil
 }
 
-func (t tracker) limit(ctx context.Context, family int) ([]float64, error) {
+func (t *tracker) limit(ctx context.Context, family int) ([]float64, error) {
 	mean := make([]float64, len(t.law.Widths))
 	for p, q := range t.split.family(family) {
 		layers, err := theory.Limit(t.law, p, q)
-		if errors.Is(err, theory.ErrNotApplicable) {
-			return slices.Repeat([]float64{math.NaN()}, len(mean)), nil
-		}
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
 		for l, switches := range layers {

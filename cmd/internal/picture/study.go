@@ -3,6 +3,7 @@ package picture
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -19,40 +20,14 @@ type StudyPanel struct {
 	Summaries []study.Summary
 }
 
-// ChangesBySplit draws, for each panel's last checkpoint, each family's change in
-// every split, with a bar of one deviation over the split's networks.
-func ChangesBySplit(panels []StudyPanel) Figure {
-	var f Figure
-	for _, panel := range panels {
-		p := New(Text(panel.Title), "split", "change in switches (%)")
-		families := panel.Summaries[len(panel.Summaries)-1].Families
-		splits := float64(len(families[0].SplitChange))
-		p.Add(horizontal(0, -0.5, splits-0.5, Solid(Muted)))
-		for i, family := range families {
-			var points plotter.XYs
-			var deviations []float64
-			for split, change := range family.SplitChange {
-				aside := 0.6 * ((float64(i)+0.5)/float64(len(families)) - 0.5)
-				points, deviations = append(points, plotter.XY{X: float64(split) + aside, Y: change.Mean}), append(deviations, change.SD)
-			}
-			marker := familyMarker(i, len(families))
-			bars := ErrorBars(points, deviations, Solid(marker.Color))
-			bars.CapWidth = 0
-			p.Add(horizontal(family.Change.Mean, -0.5, splits-0.5, Dashed(marker.Color)), bars, Dots(points, marker))
-		}
-		p.X.Tick.Marker = Ticks{Whole: true}
-		f.Panels = append(f.Panels, p)
-		f.Key = append(familyKey(families), Entry{"mean over splits", Curve(nil, Dashed(Muted))})
-	}
-	return f.onOneScale()
-}
+func (p StudyPanel) last() study.Summary { return p.Summaries[len(p.Summaries)-1] }
 
 // Trajectory draws each family's mean switches against the epoch, relative to epoch 0.
 func Trajectory(panels []StudyPanel) Figure {
 	var f Figure
 	for _, panel := range panels {
 		p := New(Text(panel.Title), "epoch", "switches, relative to epoch 0")
-		last := panel.Summaries[len(panel.Summaries)-1]
+		last := panel.last()
 		p.Add(horizontal(1, 0, float64(last.Epoch), Dashed(Muted)))
 		for i := range last.Families {
 			addOverEpochs(p, panel, familyMarker(i, len(last.Families)), func(s study.Summary) float64 {
@@ -62,7 +37,7 @@ func Trajectory(panels []StudyPanel) Figure {
 		p.X.Tick.Marker = Ticks{Whole: true}
 		f.Panels, f.Key = append(f.Panels, p), familyKey(last.Families)
 	}
-	return f.onOneScale()
+	return f.onOneScale(panels, yAxis)
 }
 
 // GraphTrajectory draws the transition graph's measures and the generalisation
@@ -108,18 +83,31 @@ func horizontal(y, left, right float64, style draw.LineStyle) *plotter.Line {
 	return Curve(plotter.XYs{{X: left, Y: y}, {X: right, Y: y}}, style)
 }
 
-// onOneScale gives the panels the same vertical range, in rows of up to three.
-func (f Figure) onOneScale() Figure {
+func xAxis(p *plot.Plot) *plot.Axis { return &p.X }
+func yAxis(p *plot.Plot) *plot.Axis { return &p.Y }
+
+// onOneScale gives the panels the same range on one axis. They stand in rows of
+// up to three or, in a grid over the length of training, in a row for each law.
+func (f Figure) onOneScale(panels []StudyPanel, axis func(*plot.Plot) *plot.Axis) Figure {
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, p := range f.Panels {
-		low, high = min(low, p.Y.Min), max(high, p.Y.Max)
+		low, high = min(low, axis(p).Min), max(high, axis(p).Max)
 	}
 	for _, p := range f.Panels {
-		p.Y.Min, p.Y.Max = low, high
-		Margin(&p.Y, 0.05)
+		axis(p).Min, axis(p).Max = low, high
+		Margin(axis(p), 0.05)
 	}
-	if f.Columns = 3; len(f.Panels) == 4 {
+	lengths := 1 + slices.IndexFunc(panels[1:], func(p StudyPanel) bool { return p.last().Epoch == panels[0].last().Epoch })
+	switch {
+	case lengths > 1:
+		f.Columns = lengths
+	case len(panels) == 4:
 		f.Columns = 2
+	default:
+		f.Columns = 3
+	}
+	if len(panels) > 2 {
+		f.Width = 3.8 * vg.Inch
 	}
 	return f
 }

@@ -64,16 +64,19 @@ func Font(size vg.Length) font.Font {
 // invalid bytes, which SVG cannot hold, and shortens what would not fit.
 func Text(s string) string {
 	const longest = 60
-	runes := []rune(strings.Map(func(r rune) rune {
+	return shortened(strings.Map(func(r rune) rune {
 		if !unicode.IsPrint(r) {
 			return ' '
 		}
 		return r
-	}, s))
-	if len(runes) > longest {
+	}, s), longest)
+}
+
+func shortened(s string, longest int) string {
+	if runes := []rune(s); len(runes) > longest {
 		return string(runes[:longest-1]) + "…"
 	}
-	return string(runes)
+	return s
 }
 
 // New returns an empty panel. Labels may hold Greek letters and common
