@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/crease/crease/cmd/internal/notation"
 	"github.com/crease/crease/engine/stat"
 )
 
@@ -64,18 +65,11 @@ func measured(s stat.Summary) statistic {
 	return statistic{number(s.Mean), number(s.Stderr), number(s.Variance), prediction{null, null, null}}
 }
 
-// withError writes "54.063 ± 0.012": the error to two digits, and the value to match.
 func withError(value, stderr number) string {
-	if !value.finite() || !stderr.finite() || stderr <= 0 {
+	if !value.finite() {
 		return value.String()
 	}
-	decimals := 1 - int(math.Floor(math.Log10(float64(stderr))))
-	if decimals > 8 || decimals < -6 {
-		// A float64 holds 15 digits, and a value of 0 needs one.
-		digits := min(max(math.Floor(math.Log10(math.Abs(float64(value))))+float64(1+decimals), 1), 15)
-		return fmt.Sprintf("%.*g", int(digits), float64(value)) + " ± " + stderr.format("%.2g")
-	}
-	return fmt.Sprintf("%.*f ± %.[1]*[3]f", max(decimals, 0), float64(value), float64(stderr))
+	return notation.WithError(float64(value), float64(stderr))
 }
 
 // plural writes "1 layer" or "2 layers".

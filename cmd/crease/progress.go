@@ -52,6 +52,13 @@ func (p progress) setOf(done, total int64) {
 	p.set(min(done, total-1)) // a full bar is drawn no more
 }
 
+// describe puts a label before the bar.
+func (p progress) describe(label string) {
+	if p.bar != nil {
+		p.bar.Describe(label)
+	}
+}
+
 // close wipes the bar. Call it before printing.
 func (p progress) close() {
 	if p.bar != nil {

@@ -108,5 +108,20 @@ func Numbers(values []float64) string {
 	return strings.Join(items, ",")
 }
 
+// WithError writes "54.063 ± 0.012": the error to two digits, and the value to
+// match. An error that is 0 or not finite is left out.
+func WithError(value, stderr float64) string {
+	if !(stderr > 0) || math.IsInf(stderr, 0) {
+		return fmt.Sprintf("%.6g", value)
+	}
+	decimals := 1 - int(math.Floor(math.Log10(stderr)))
+	if decimals > 8 || decimals < -6 {
+		// A float64 holds 15 digits, and a value of 0 needs one.
+		digits := min(max(math.Floor(math.Log10(math.Abs(value)))+float64(1+decimals), 1), 15)
+		return fmt.Sprintf("%.*g ± %.2g", int(digits), value, stderr)
+	}
+	return fmt.Sprintf("%.*f ± %.[1]*[3]f", max(decimals, 0), value, stderr)
+}
+
 // unwrap drops the brackets around a list pasted from Python.
 func unwrap(text string) string { return strings.Trim(text, " []()") }

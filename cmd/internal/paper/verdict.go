@@ -1,0 +1,194 @@
+package paper
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// deviations is how many combined standard deviations may part a measurement
+// from a figure. A run makes hundreds of comparisons, so 2 or 3 would raise
+// false alarms.
+const deviations = 4
+
+// Estimate is a measured value and its standard error.
+type Estimate struct {
+	Value, Stderr float64
+	// deviation is that of one sample, and samples their number.
+	deviation float64
+	samples   int
+}
+
+// certain is a value that was computed or counted, not sampled.
+func certain[T int | float64](value T) Estimate { return Estimate{Value: float64(value)} }
+
+// meanOf estimates the mean of a value over items, leaving out those that lack it.
+func meanOf[T any](items []T, value func(T) float64) Estimate {
+	var values []float64
+	sum, squares := 0.0, 0.0
+	for _, item := range items {
+		if v := value(item); !math.IsNaN(v) {
+			values, sum = append(values, v), sum+v
+		}
+	}
+	n := float64(len(values))
+	for _, v := range values {
+		squares += float64((v - sum/n) * (v - sum/n))
+	}
+	deviation := math.Sqrt(squares / (n - 1))
+	return Estimate{sum / n, deviation / math.Sqrt(n), deviation, len(values)}
+}
+
+// target is a figure to compare with. The zero value is no figure.
+type target struct {
+	text  string
+	value float64
+	// slack is half the last printed digit, or half the width of a range.
+	slack float64
+	// deviation is the figure's own standard error.
+	deviation float64
+}
+
+// printed is a figure known to the digits given; "" is no figure.
+func printed(text string) target {
+	if text == "" {
+		return target{}
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		panic(err)
+	}
+	_, decimals, _ := strings.Cut(text, ".")
+	return target{text: text, value: value, slack: math.Pow10(-len(decimals)) / 2}
+}
+
+// count is a whole number that must be met exactly.
+func count(n int) target { return target{text: strconv.Itoa(n), value: float64(n)} }
+
+func between(low, high float64) target {
+	return target{text: brief(low) + " to " + brief(high), value: (low + high) / 2, slack: (high - low) / 2}
+}
+
+// within gives the figure a standard error.
+func (t target) within(deviation float64) target {
+	t.deviation = deviation
+	return t
+}
+
+func (t target) exists() bool { return t.text != "" }
+
+// tolerance is the largest gap from the estimate that counts as agreement.
+func (t target) tolerance(e Estimate) float64 {
+	if !t.exists() {
+		return math.NaN()
+	}
+	return t.slack + float64(deviations*math.Sqrt(float64(e.Stderr*e.Stderr)+float64(t.deviation*t.deviation)))
+}
+
+func (t target) meets(e Estimate) bool { return math.Abs(e.Value-t.value) <= t.tolerance(e) }
+
+// Verdict is the outcome of comparing a measurement with one figure.
+type Verdict string
+
+// The verdicts on a published figure, on a reference value, and on either.
+const (
+	Reproduces Verdict = "reproduces"
+	// Artefact is a figure that the grid reproduces and the exact graph does not.
+	Artefact Verdict = "artefact of the grid"
+	Fails    Verdict = "does not reproduce"
+
+	Matches Verdict = "matches reference"
+	Differs Verdict = "differs from reference"
+
+	// Unjudged is for a shortened experiment, or a value without an uncertainty.
+	Unjudged Verdict = "not judged"
+)
+
+// Comparison sets a measurement beside the figures known for it.
+type Comparison struct {
+	Case, Quantity string
+	Measured       Estimate
+	// exact is the same quantity on the exact graph, if Measured is from a grid.
+	exact                Estimate
+	published, reference target
+	shortened            bool
+}
+
+// Exact returns the measurement on the exact graph, or NaN.
+func (c Comparison) Exact() Estimate {
+	if c.exact.samples == 0 {
+		return Estimate{Value: math.NaN(), Stderr: math.NaN()}
+	}
+	return c.exact
+}
+
+// Published returns the paper's figure, or NaN.
+func (c Comparison) Published() float64 { return c.published.number() }
+
+// Reference returns the value that was computed apart from crease, or NaN.
+func (c Comparison) Reference() float64 { return c.reference.number() }
+
+func (t target) number() float64 {
+	if !t.exists() {
+		return math.NaN()
+	}
+	return t.value
+}
+
+// Verdicts judges the published figure and then the reference value, if each exists.
+func (c Comparison) Verdicts() []Verdict {
+	if c.shortened || math.IsNaN(c.Measured.Value+c.Measured.Stderr) {
+		return []Verdict{Unjudged}
+	}
+	var verdicts []Verdict
+	switch {
+	case !c.published.exists():
+	case !c.published.meets(c.Measured):
+		verdicts = append(verdicts, Fails)
+	case c.exact.samples > 1 && !c.published.meets(c.exact):
+		verdicts = append(verdicts, Artefact)
+	default:
+		verdicts = append(verdicts, Reproduces)
+	}
+	switch {
+	case !c.reference.exists():
+	case c.reference.meets(c.Measured):
+		verdicts = append(verdicts, Matches)
+	default:
+		verdicts = append(verdicts, Differs)
+	}
+	return verdicts
+}
+
+// Verdict words Verdicts.
+func (c Comparison) Verdict() string {
+	var words []string
+	for _, v := range c.Verdicts() {
+		words = append(words, string(v))
+	}
+	return strings.Join(words, "; ")
+}
+
+func (c Comparison) is(v Verdict) bool { return slices.Contains(c.Verdicts(), v) }
+
+// compare records a comparison, if there is a figure to make it with.
+func (s *Section) compare(c Comparison) Comparison {
+	if c.published.exists() || c.reference.exists() {
+		s.Comparisons = append(s.Comparisons, c)
+	}
+	return c
+}
+
+// AllVerdicts lists the verdicts in the order in which they are tabled.
+var AllVerdicts = []Verdict{Reproduces, Artefact, Fails, Matches, Differs, Unjudged}
+
+// Count counts the comparisons with a verdict.
+func (s *Section) Count(v Verdict) (n int) {
+	for _, c := range s.Comparisons {
+		if c.is(v) {
+			n++
+		}
+	}
+	return n
+}
