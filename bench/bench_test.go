@@ -1,0 +1,171 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/perf/benchfmt"
+
+	"github.com/crease/crease/kernel"
+	"github.com/crease/crease/kernel/exercise"
+)
+
+func brief(workloads ...string) Options {
+	return Options{Workloads: workloads, Sets: kernel.Available()[:1], Kernels: exercise.Kernels(), Threads: 2, Runs: 2, Time: time.Millisecond}
+}
+
+func TestWorkloadsAreTheBaselines(t *testing.T) {
+	source, err := os.ReadFile("baseline.py")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want []string
+	for _, match := range regexp.MustCompile(`(?m)^    "(\w+/[\w-]+)": `).FindAllSubmatch(source, -1) {
+		want = append(want, string(match[1]))
+	}
+	if got, err := brief("sweep", "Trace", "slice/", "train").Names(); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+	if got, _ := brief("sweep/256").Names(); len(got) != 1 {
+		t.Errorf("a name selects %v", got)
+	}
+}
+
+func TestEachKindOfWorkloadDoesItsWork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains a network")
+	}
+	o := brief("sweep/64x2", "trace/30-64x2", "slice/32x2", "train", "width/64x2", "kernel/product", "threads/sweep")
+	o.Gonum = true
+	set, active, threads := o.Sets[0].String(), kernel.Active(), runtime.GOMAXPROCS(0)
+	run, err := Measure(t.Context(), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for workload, bounds := range map[string][2]float64{
+		"sweep/64x2": {35, 75}, "trace/30-64x2": {50, 70}, "slice/32x2": {300, 3000}, "train/30-64x2": {0.98, 1}, "width/64x2": {35, 75},
+	} {
+		if got := *run.find(workload, set).MeanResult; got < bounds[0] || got > bounds[1] {
+			t.Errorf("%s comes to %v, outside %v", workload, got, bounds)
+		}
+	}
+	if ours, gonum := run.find("trace/30-64x2", set), run.find("trace/30-64x2", Reference); math.Abs(*ours.MeanResult-*gonum.MeanResult) > 0.01 {
+		t.Errorf("%v kinks, but %v on gonum", *ours.MeanResult, *gonum.MeanResult)
+	}
+	if run.find("kernel/product", set).Share == nil || run.find("threads/sweep/2", set).Speedup == nil {
+		t.Error("a kernel lacks its limit, or two threads their speed-up")
+	}
+	if kernel.Active() != active || runtime.GOMAXPROCS(0) != threads || run.Pinned != (runtime.GOOS == "linux") {
+		t.Errorf("left %v and %d threads, pinned %t", kernel.Active(), runtime.GOMAXPROCS(0), run.Pinned)
+	}
+}
+
+func TestAFaultySetIsNotTimed(t *testing.T) {
+	o := brief("peak/fma")
+	o.Sets = []kernel.Set{kernel.AVX2, kernel.Generic}
+	o.Kernels = []exercise.Kernel{{Name: "faulty", Build: func(o *exercise.Operands, _ int) exercise.Call {
+		return func(s kernel.Set) { o.Keep(s) }
+	}}}
+	run, err := Measure(t.Context(), o)
+	if err != nil || len(run.Rejected) != 1 || len(run.Results) != 1 || run.Results[0].Kernel != "generic" {
+		t.Errorf("got %+v, %v", run, err)
+	}
+}
+
+func TestDerivedFigures(t *testing.T) {
+	result := func(workload, kernel string, micros, flops, bytes float64) Result {
+		return Result{Workload: workload, Kernel: kernel, Samples: []float64{9 * micros, micros, micros / 9}, flops: flops, bytes: bytes}
+	}
+	run := Run{Results: []Result{
+		result("kernel/sums", "neon", 1, 30e3, 10e3), result("kernel/copies", "neon", 1, 1e3, 90e3), result("kernel/sums", Reference, 7, 30e3, 10e3),
+		result("peak/fma", "neon", 1, 40e3, 0), result("peak/l1", "neon", 1, 0, 100e3),
+		result("width/64x3", "neon", 5, 0, 0), result("width/128x3", "neon", 40, 0, 0),
+		result("threads/sweep/1", "neon", 12, 0, 0), result("threads/sweep/16", "neon", 1, 0, 0),
+	}}
+	run.Results[6].shape = shape{1, 128, 3}
+	run.derive()
+	r := run.Results
+	got := fmt.Sprintln(*r[0].GFlops, *r[0].Share, r[0].Limit, *r[0].Speedup, *r[1].Share, r[1].Limit, *r[6].Order, *r[8].Speedup, r[0].Spread)
+	if want := "30 0.75 peak/fma 7 0.9 peak/l1 3 12 <nil>\n"; got != want {
+		t.Errorf("got %swant %s", got, want)
+	}
+}
+
+func loadFormat1(t *testing.T) *Run {
+	t.Helper()
+	saved, err := os.ReadFile("testdata/format1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	run, err := Load(bytes.NewReader(saved))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run
+}
+
+func TestCompareWithFormat1(t *testing.T) {
+	for _, c := range []struct {
+		factor float64
+		runs   int
+		want   Verdict
+	}{{1, 10, Same}, {1.05, 10, Same}, {2, 10, Slower}, {0.5, 10, Faster}, {2, 1, TooFew}} {
+		now := loadFormat1(t)
+		for i := range now.Results {
+			r := &now.Results[i]
+			r.Samples = r.Samples[:c.runs]
+			for k := range r.Samples {
+				r.Samples[k] *= c.factor
+			}
+			r.summarise()
+		}
+		changes := now.Compare(loadFormat1(t), 10)
+		if len(changes) != 2 || slices.ContainsFunc(changes, func(change Change) bool { return change.Verdict != c.want }) {
+			t.Errorf("%d runs at %v times the time: got %+v, want %s on two sets", c.runs, c.factor, changes, c.want)
+		}
+	}
+}
+
+func TestLoadRefuses(t *testing.T) {
+	for text, want := range map[string]string{
+		``:                              "not a saved run",
+		`BenchmarkSweep 1 2 ns/op`:      "not a saved run",
+		`{"results": []}`:               "no format version",
+		`{"format": 2, "results": "x"}`: "use a newer one",
+		`{"format": 1, "results": [{"workload": "a", "samples": [0]}]}`: "no usable samples",
+	} {
+		if _, err := Load(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestBenchstatReadsEverySample(t *testing.T) {
+	run := loadFormat1(t)
+	var text bytes.Buffer
+	if err := run.WriteBenchstat(&text); err != nil {
+		t.Fatal(err)
+	}
+	var micros []float64
+	for reader := benchfmt.NewReader(&text, "saved"); reader.Scan(); {
+		line, ok := reader.Result().(*benchfmt.Result)
+		if !ok || line.GetConfig("cpu") != run.CPU || line.GetConfig("commit") != run.Commit {
+			t.Fatalf("read %v", reader.Result())
+		}
+		if seconds, _ := line.Value("sec/op"); line.Name.String() == "Sweep/64x2/kernel=avx2" {
+			micros = append(micros, seconds*1e6)
+		}
+	}
+	want := run.find("sweep/64x2", "avx2").Samples
+	if !slices.EqualFunc(micros, want, func(a, b float64) bool { return math.Abs(a/b-1) < 1e-9 }) {
+		t.Errorf("read %v, want %v", micros, want)
+	}
+}

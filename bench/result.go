@@ -1,0 +1,162 @@
+package bench
+
+import (
+	"math"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/klauspost/cpuid/v2"
+	"golang.org/x/perf/benchmath"
+)
+
+// Run is one measurement of many workloads. Its JSON is what gets saved.
+type Run struct {
+	Format int    `json:"format"`
+	Date   string `json:"date"`
+	CPU    string `json:"cpu"`
+	OS     string `json:"os"`
+	Arch   string `json:"arch"`
+	Go     string `json:"go"`
+	Commit string `json:"commit"`
+	// Pinned says that the jobs on one thread were held to one core.
+	Pinned  bool     `json:"pinned"`
+	Results []Result `json:"results"`
+	// Rejected says why each set that was not timed failed validation.
+	Rejected []string `json:"rejected"`
+	Warnings []string `json:"warnings"`
+}
+
+// Result is one workload on one instruction set. What does not apply is nil.
+type Result struct {
+	Workload string `json:"workload"`
+	Kernel   string `json:"kernel"`
+	Threads  int    `json:"threads"`
+	// Micros is the median of Samples, each the microseconds per Item in a run
+	// of so many Items. Spread is the half-width of its 95% interval, as a share
+	// of it, and needs six samples.
+	Micros  float64   `json:"us_per_item"`
+	Spread  *float64  `json:"spread"`
+	Samples []float64 `json:"samples"`
+	Item    string    `json:"item"`
+	Items   int       `json:"items"`
+	// MeanResult is what an item came to, in ResultUnit.
+	MeanResult *float64 `json:"mean_result"`
+	ResultUnit string   `json:"result_unit,omitempty"`
+	// Speedup is over gonum or, in thread scaling, over one thread.
+	Speedup *float64 `json:"speedup"`
+	// Order is the power of the width that the time has grown by since half
+	// this width.
+	Order  *float64 `json:"order"`
+	GFlops *float64 `json:"gflop_per_s"`
+	GBytes *float64 `json:"gb_per_s"`
+	// Share is a kernel's rate over that of Limit, the probe that it comes nearest.
+	Share *float64 `json:"share"`
+	Limit string   `json:"limit,omitempty"`
+
+	shape        shape
+	flops, bytes float64 // per item
+	footprint    int
+}
+
+// Group is the first part of the workload's name.
+func (r Result) Group() string {
+	group, _, _ := strings.Cut(r.Workload, "/")
+	return group
+}
+
+func (r Result) sample() *benchmath.Sample {
+	return benchmath.NewSample(slices.Clone(r.Samples), &benchmath.DefaultThresholds)
+}
+
+func newRun() *Run {
+	cpu := cpuid.CPU.BrandName
+	if cpu == "" {
+		cpu = "unknown " + runtime.GOARCH
+	}
+	return &Run{
+		Format: format, Date: time.Now().UTC().Format(time.RFC3339),
+		CPU: cpu, OS: runtime.GOOS, Arch: runtime.GOARCH, Go: runtime.Version(), Commit: commit(),
+		Results: []Result{}, Rejected: []string{}, Warnings: []string{},
+	}
+}
+
+// commit falls back on the module's version, which go install records instead.
+func commit() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "unknown"
+	}
+	revision, mark := info.Main.Version, ""
+	for _, s := range info.Settings {
+		switch {
+		case s.Key == "vcs.revision":
+			revision = s.Value
+		case s.Key == "vcs.modified" && s.Value == "true":
+			mark = "-dirty"
+		}
+	}
+	return revision + mark
+}
+
+func (r *Run) find(workload, kernel string) *Result {
+	for i, result := range r.Results {
+		if result.Workload == workload && result.Kernel == kernel {
+			return &r.Results[i]
+		}
+	}
+	return nil
+}
+
+// derive fills in what follows from the samples.
+func (r *Run) derive() {
+	for i := range r.Results {
+		r.Results[i].summarise()
+	}
+	for i := range r.Results {
+		r.relate(&r.Results[i])
+	}
+}
+
+func (r *Result) summarise() {
+	summary := benchmath.AssumeNothing.Summary(r.sample(), 0.95)
+	r.Micros = summary.Center
+	if spread := max(summary.Hi-r.Micros, r.Micros-summary.Lo) / r.Micros; !math.IsInf(spread, 0) {
+		r.Spread = &spread
+	}
+	if r.flops > 0 {
+		r.GFlops = new(r.flops / r.Micros / 1e3)
+	}
+	if r.bytes > 0 {
+		r.GBytes = new(r.bytes / r.Micros / 1e3)
+	}
+}
+
+// relate sets a result beside the others that give it meaning.
+func (r *Run) relate(result *Result) {
+	slower := r.find(result.Workload, Reference)
+	switch result.Group() {
+	case GroupThreads:
+		slower = r.find(strings.TrimRight(result.Workload, "0123456789")+"1", result.Kernel)
+	case GroupWidth:
+		half := result.shape
+		half.width /= 2
+		if narrower := r.find(half.name(GroupWidth), result.Kernel); narrower != nil {
+			result.Order = new(math.Log2(result.Micros / narrower.Micros))
+		}
+	case GroupKernel:
+		if peak := r.find(peakFMA, result.Kernel); peak != nil && result.GFlops != nil {
+			result.Share, result.Limit = new(*result.GFlops / *peak.GFlops), peak.Workload
+		}
+		if level := r.find(cacheHolding(result.footprint), result.Kernel); level != nil {
+			if share := *result.GBytes / *level.GBytes; result.Share == nil || share > *result.Share {
+				result.Share, result.Limit = &share, level.Workload
+			}
+		}
+	}
+	if slower != nil {
+		result.Speedup = new(slower.Micros / result.Micros)
+	}
+}

@@ -1,0 +1,116 @@
+package validate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/crease/crease/engine/chord"
+	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/engine/plane"
+	"github.com/crease/crease/validate/reference"
+	"github.com/crease/crease/validate/specimen"
+)
+
+// MaxModelWeights bounds a model, as the reference holds each weight as a
+// rational.
+const MaxModelWeights = 1 << 22
+
+func weights(net *network.Network) (n int) {
+	for _, layer := range net.Layers {
+		n += len(layer.Weight)
+	}
+	return n
+}
+
+func (s *session) checkModel() error {
+	if s.Model == nil {
+		return nil
+	}
+	if err := s.Model.Check(); err != nil {
+		return err
+	}
+	if n := weights(s.Model); n > MaxModelWeights {
+		return fmt.Errorf("the model has %d weights, and the rational reference takes up to %d; compare trace with trace --exact instead", n, MaxModelWeights)
+	}
+	if s.Model.Dim() < 2 && slices.Contains(s.Only, "planes") {
+		return errors.New("a model with one input has no planes; check its segments instead")
+	}
+	return nil
+}
+
+// affordable is about how many breakpoints of a network the rational reference
+// gets through in a second or two. It reduces fractions for each neuron, at the
+// cost of some hundred products, and they lengthen with every layer.
+func affordable(net *network.Network) int {
+	const products = 40_000_000
+	each := weights(net)
+	for _, width := range net.Widths() {
+		each += 300 * width
+	}
+	return max(8, products/each/len(net.Layers))
+}
+
+// modelSegments draws ends as trace --random does, and halves each segment until
+// rationals could judge it. They judge one in eight, and gonum all.
+func (s *session) modelSegments(ctx context.Context) error {
+	rows := s.segmentRows()
+	tracer, err := chord.New(s.Model, chord.Options{MaxBreakpoints: affordable(s.Model)})
+	if err != nil {
+		return err
+	}
+	for i := range s.Samples {
+		source := specimen.New(s.Seed, uint64(i))
+		g := segment{fmt.Sprint("segment ", i), s.Model, source.Point(s.Model.Dim()), source.Point(s.Model.Dim())}
+		for {
+			if _, err = tracer.Trace(ctx, g.p, g.q); !errors.Is(err, chord.ErrTooManyBreakpoints) {
+				break
+			}
+			for d, p := range g.p {
+				g.q[d] = p + float64((g.q[d]-p)*0.49) // under a half, so that rounding cannot hold it up
+			}
+		}
+		if err != nil {
+			return err
+		}
+		s.againstGonum(ctx, rows, g)
+		if i%8 == 0 {
+			s.againstRationals(ctx, rows, g, reference.ExactSegment(g.net, g.p, g.q))
+		}
+	}
+	return nil
+}
+
+// modelPlanes cuts planes of two inputs, the others being 0, and halves each box
+// until rationals can judge it.
+func (s *session) modelPlanes(ctx context.Context) error {
+	if s.Model.Dim() < 2 {
+		return nil
+	}
+	rows := s.planeRows()
+	for i := range (s.Samples + 15) / 16 {
+		centre := specimen.New(s.Seed, uint64(i)).Point(2)
+		c := section{name: fmt.Sprint("plane ", i), net: onTwoInputs(s.Model, i%(s.Model.Dim()-1))}
+		err := plane.ErrTooManyCells
+		for half := 1.0; errors.Is(err, plane.ErrTooManyCells); half /= 2 {
+			c.box = [4]float64{centre[0] - half, centre[0] + half, centre[1] - half, centre[1] + half}
+			_, err = plane.Count(ctx, c.net, c.plane(), plane.Options{Threads: 1, MaxCells: max(4, affordable(c.net)/4)})
+		}
+		if err != nil {
+			return err
+		}
+		s.sliceLike(ctx, rows, c, reference.ExactPlane(c.net, c.box))
+	}
+	return nil
+}
+
+// onTwoInputs keeps one input and the next.
+func onTwoInputs(net *network.Network, first int) *network.Network {
+	layers := slices.Clone(net.Layers)
+	layers[0].Weight = nil
+	for j := range net.Layers[0].Width() {
+		layers[0].Weight = append(layers[0].Weight, net.Layers[0].Row(j)[first:first+2]...)
+	}
+	return &network.Network{Layers: layers}
+}
