@@ -16,7 +16,7 @@ func ExampleLoad() {
 	fmt.Println(m.Notes[0])
 	// Output:
 	// 4 [12] 3
-	// the final Softmax is dropped: the outputs are the raw values before it
+	// the final step (Softmax) is dropped: the outputs are the raw values before it
 }
 
 func ExampleLoad_weightsAlone() {

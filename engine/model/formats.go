@@ -65,7 +65,7 @@ func read(s source, o Options) (*Model, error) {
 			return &Model{Network: r.Network, Format: format.name, Rounded: r.Rounded, Notes: r.Notes, Assumptions: r.Assumptions}, nil
 		}
 	}
-	return nil, fmt.Errorf("the extension %q is not that of a model format; use .onnx, .safetensors, .npz, .pt, .nnet or .json", extension(s.path))
+	return nil, fmt.Errorf("the extension %q is not that of a format that crease reads; export the model as .onnx, .safetensors, .npz, .pt, .nnet or .json", extension(s.path))
 }
 
 func (s source) whole() ([]byte, error) {

@@ -59,19 +59,20 @@ func wantSoundOrRefused(t *testing.T, extension string, data []byte) (loaded boo
 	return true
 }
 
-func FuzzLoad(f *testing.F) {
-	all := samples(f)
-	for extension, files := range all {
-		for _, file := range files {
-			f.Add(extension, file)
-		}
+func fuzz(f *testing.F, extension string) {
+	for _, file := range samples(f)[extension] {
+		f.Add(file)
 	}
-	f.Fuzz(func(t *testing.T, extension string, data []byte) {
-		if all[extension] != nil {
-			wantSoundOrRefused(t, extension, data)
-		}
-	})
+	f.Fuzz(func(t *testing.T, data []byte) { wantSoundOrRefused(t, extension, data) })
 }
+
+func FuzzONNX(f *testing.F)        { fuzz(f, ".onnx") }
+func FuzzSafetensors(f *testing.F) { fuzz(f, ".safetensors") }
+func FuzzNPZ(f *testing.F)         { fuzz(f, ".npz") }
+func FuzzNPY(f *testing.F)         { fuzz(f, ".npy") }
+func FuzzTorch(f *testing.F)       { fuzz(f, ".pt") }
+func FuzzNNet(f *testing.F)        { fuzz(f, ".nnet") }
+func FuzzJSON(f *testing.F)        { fuzz(f, ".json") }
 
 func mutate(rng *rand.Rand, file []byte) []byte {
 	file = slices.Clone(file)
@@ -95,7 +96,7 @@ func mutate(rng *rand.Rand, file []byte) []byte {
 	return file
 }
 
-// TestMutations is the quick, seeded run of what FuzzLoad does at length.
+// TestMutations is the quick, seeded run of what the fuzz targets do at length.
 func TestMutations(t *testing.T) {
 	for extension, files := range samples(t) {
 		t.Run(extension, func(t *testing.T) {

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/csv"
 	"encoding/json"
+	"flag"
 	"math"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/crease/crease/engine/chord"
 	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/engine/plane"
 )
 
 // answer is an entry of expected.json.
@@ -23,6 +25,7 @@ type answer struct {
 	Slope    *float64
 	Switches [][]int
 	Kinks    []int
+	Cells    int
 }
 
 func answers(t testing.TB, folder string) (byFile map[string]answer) {
@@ -125,6 +128,12 @@ func checkKnown(t *testing.T, path string, want answer) {
 			t.Errorf("segment %d: got %v switches and %d kinks, want %v and %d", i, result.Switches, result.Kinks, want.Switches[i], want.Kinks[i])
 		}
 	}
+	if want.Cells > 0 {
+		got, err := plane.Count(t.Context(), m.Network, plane.Plane{Box: plane.Square()}, plane.Options{})
+		if err != nil || got.Cells != want.Cells {
+			t.Errorf("got %d cells (%v), want %d", got.Cells, err, want.Cells)
+		}
+	}
 }
 
 func trace(t *testing.T, net *network.Network, p, q []float64) *chord.Result {
@@ -183,11 +192,13 @@ func TestKnownModels(t *testing.T) {
 	}
 }
 
+var acasXu = flag.String("acasxu", "", "a folder laid out like testdata, with the ACAS Xu network 1_1")
+
 // The ACAS Xu networks are others' files, which this project does not carry.
 func TestACASXu(t *testing.T) {
-	folder := filepath.Join("..", "..", "..", "shared", "models")
-	if _, err := os.Stat(folder); err != nil {
-		t.Skip("the ACAS Xu files are not beside the repository")
+	folder := *acasXu
+	if folder == "" {
+		t.Skip("no folder is given with -acasxu")
 	}
 	for _, name := range []string{"acasxu-1-1-graph.onnx", "acasxu-1-1-text.nnet"} {
 		t.Run(name, func(t *testing.T) { checkKnown(t, filepath.Join(folder, name), answers(t, folder)[name]) })

@@ -89,6 +89,7 @@ func TestTextAsEditorsSaveIt(t *testing.T) {
 			strings.ReplaceAll(clean, "\n", "\r"),
 			strings.ReplaceAll(clean, ",", " ,\t"),
 			strings.ToUpper(clean),
+			strings.Replace(clean, "{", `{"version": 1.0, `, 1),
 			strings.Replace(clean, "[0, 0]", "null", 1), // Python's None, for bias=False
 		} {
 			if mustRead(t, strings.ToUpper(name), []byte(variant), Options{}).Network.Digest() != want {

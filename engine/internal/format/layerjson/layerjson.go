@@ -49,7 +49,7 @@ type layer struct {
 // Read decodes a model. A layer that gives no slope has a nil Slope.
 func Read(text []byte) (*network.Network, error) {
 	var file struct {
-		Version int
+		Version float64
 		Layers  []json.RawMessage
 	}
 	if err := json.Unmarshal(text, &file); err != nil {
@@ -60,7 +60,7 @@ func Read(text []byte) (*network.Network, error) {
 		return nil, errors.New("it is not a model, which has the form " + form)
 	}
 	if file.Version > version {
-		return nil, fmt.Errorf("it has format version %d, and this crease reads up to %d; use a newer crease", file.Version, version)
+		return nil, fmt.Errorf("it has format version %v, and this crease reads up to %d; use a newer crease", file.Version, version)
 	}
 	if len(file.Layers) == 0 {
 		return nil, errors.New("it lists no layers; a model has the form " + form)

@@ -23,7 +23,7 @@ var operators = map[string]operator{
 	"AveragePool": {averagePool, 1, 1}, "GlobalAveragePool": {globalAveragePool, 1, 1}, "ReduceMean": {reduceMean, 1, 1},
 	"Add": {add, 2, 2}, "Sub": {sub, 2, 2}, "Mul": {mul, 2, 2}, "Div": {div, 2, 1}, "Sum": {sum, 1, all}, "Neg": {neg, 1, 1},
 	"BatchNormalization": {batchNormalization, 5, 1}, "Scaler": {scaler, 1, 1},
-	"Sqrt": {sqrt, 1, 0}, "Reciprocal": {reciprocal, 1, 0},
+	"Sqrt": {sqrt, 1, 0}, "Reciprocal": {reciprocal, 1, 0}, "ReduceProd": {reduceProd, 1, 0},
 	"Relu": {relu, 1, 1}, "LeakyRelu": {leakyRelu, 1, 1}, "PRelu": {pRelu, 2, 1}, "Clip": {clip, 1, 1},
 	"Identity": {identity, 1, 1}, "Dropout": {dropout, 1, 1}, "Cast": {cast, 1, 1}, "CastLike": {castLike, 2, 2},
 	"Constant": {constant, 0, 0}, "ConstantOfShape": {constantOfShape, 1, 0}, "Shape": {shapeOf, 1, 1},

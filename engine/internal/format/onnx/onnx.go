@@ -75,6 +75,14 @@ func (m *machine) note(format string, args ...any) {
 	m.notes = append(m.notes, fmt.Sprintf(format, args...))
 }
 
+// withinSample fails if a node works along an axis that is being read as the batch's.
+func (m *machine) withinSample(x *value, axes ...int) error {
+	if m.batch > 0 && x.varies() && slices.Contains(axes, 0) {
+		return errNotBatch
+	}
+	return nil
+}
+
 func (m *machine) run() (*lower.Result, error) {
 	for _, in := range m.plan.inputs {
 		if err := m.feed(in); err != nil {
@@ -221,7 +229,7 @@ func (m *machine) finish() (*lower.Result, error) {
 		m.note("the graph ends in an activation, so its head is the identity")
 	}
 	if len(m.plan.dropped) > 0 {
-		m.note("the final %s is dropped: the outputs are the raw values before it", strings.Join(m.plan.dropped, ", "))
+		m.note("the final step (%s) is dropped: the outputs are the raw values before it", strings.Join(m.plan.dropped, ", "))
 	}
 	result, err := m.b.Finish(slices.Concat(m.b.Align(branches...)...))
 	if err != nil {

@@ -32,7 +32,11 @@ type plan struct {
 }
 
 func newPlan(g *graph) (*plan, error) {
-	nodes, err := g.sorted()
+	var wanted []string
+	for _, out := range g.outputs {
+		wanted = append(wanted, out.name)
+	}
+	nodes, err := g.sorted(wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -49,23 +53,17 @@ func newPlan(g *graph) (*plan, error) {
 				origin = origins[name]
 			}
 		}
-		isSquash := slices.Contains(squashes, n.operator)
 		switch {
-		case result == squashed:
-			mixes := slices.ContainsFunc(n.inputs, func(name string) bool { return stages[name] == raw })
-			if mixes || !isSquash && !slices.Contains(dressings, n.operator) {
-				return nil, fmt.Errorf("%s is not piecewise linear, and is not the last step: %s reads it; use a model whose hidden layers are ReLU, LeakyRelu, PRelu or Clip", origin, n)
-			}
-		case result == raw && isSquash:
-			result, p.outputs = squashed, append(p.outputs, n.inputs...)
-		case operators[n.operator].run == nil:
-			return nil, refusal(n)
-		case n.operator == "Shape":
+		case result == squashed && !presents(n, stages):
+			return nil, fmt.Errorf("%s is not piecewise linear, and is not the last step: %s reads it; use a model whose hidden layers are ReLU, LeakyRelu, PRelu or Clip", origin, n)
+		case n.operator == "Shape" && result != squashed:
 			result = fixed
+		case result == raw && slices.Contains(squashes, n.operator):
+			result, p.outputs = squashed, append(p.outputs, n.inputs...)
+		case result == raw && operators[n.operator].run == nil:
+			return nil, refusal(n)
 		}
-		if result != squashed {
-			p.nodes = append(p.nodes, n)
-		} else if !slices.Contains(p.dropped, n.operator) {
+		if result == squashed && !slices.Contains(p.dropped, n.operator) {
 			p.dropped = append(p.dropped, n.operator)
 		}
 		for _, name := range n.outputs {
@@ -74,11 +72,26 @@ func newPlan(g *graph) (*plan, error) {
 			}
 		}
 	}
-	for _, out := range g.outputs {
-		p.outputs = append(p.outputs, out.name)
+	p.outputs = slices.DeleteFunc(append(p.outputs, wanted...), func(name string) bool { return stages[name] != raw })
+	// Constants that only the post-processing reads, such as class names, fall away here.
+	p.nodes, err = g.sorted(p.outputs)
+	if i := slices.IndexFunc(p.nodes, func(n *node) bool { return operators[n.operator].run == nil }); i >= 0 {
+		return nil, refusal(p.nodes[i])
 	}
-	p.outputs = slices.DeleteFunc(p.outputs, func(name string) bool { return stages[name] != raw })
-	return p, nil
+	return p, err
+}
+
+// presents reports whether a node that reads a squash's result only presents it.
+// 1 − p does, and the difference of two sigmoids does not.
+func presents(n *node, stages map[string]stage) bool {
+	var count [squashed + 1]int
+	for _, name := range n.inputs {
+		count[stages[name]]++
+	}
+	if count[raw] > 0 || n.operator == "Sub" && count[squashed] > 1 {
+		return false
+	}
+	return slices.Contains(squashes, n.operator) || slices.Contains(dressings, n.operator)
 }
 
 func refusal(n *node) error {
@@ -88,8 +101,8 @@ func refusal(n *node) error {
 	return fmt.Errorf("%s is not supported; use a model of linear steps with ReLU, LeakyRelu, PRelu or Clip between them", n)
 }
 
-// sorted returns the nodes that the outputs depend on, each after those that it reads.
-func (g *graph) sorted() (order []*node, err error) {
+// sorted returns the nodes that the named tensors depend on, each after those that it reads.
+func (g *graph) sorted(names []string) (order []*node, err error) {
 	makers := map[string]*node{}
 	for _, n := range g.nodes {
 		for _, name := range n.outputs {
@@ -117,8 +130,8 @@ func (g *graph) sorted() (order []*node, err error) {
 		}
 		finished[n], order = true, append(order, n)
 	}
-	for _, out := range g.outputs {
-		visit(out.name)
+	for _, name := range names {
+		visit(name)
 	}
 	return order, err
 }

@@ -99,6 +99,9 @@ func gather(c *call) (*value, error) {
 		return nil, err
 	}
 	axis := list[0]
+	if err := c.withinSample(x, axis); err != nil {
+		return nil, err
+	}
 	shape := slices.Concat(x.shape[:axis], indices.shape, x.shape[axis+1:])
 	n, err := c.reserve(shape, len(x.data))
 	if err != nil {
@@ -133,6 +136,12 @@ func slice(c *call) (*value, error) {
 		start, end, sign := clampIndex(starts[i], size, 0, size), clampIndex(ends[i], size, 0, size), 1
 		if step < 0 {
 			start, end, sign = clampIndex(starts[i], size, 0, size-1), clampIndex(ends[i], size, -1, size-1), -1
+		}
+		// A cut that keeps a whole batch, as x[:, 1:] may be exported, is harmless.
+		if starts[i] != 0 || ends[i] < c.batch || step != 1 {
+			if err := c.withinSample(x, axis); err != nil {
+				return nil, err
+			}
 		}
 		first += start * strides[axis]
 		shape[axis], strides[axis] = min(size, max(0, (end-start+step-sign)/step)), strides[axis]*step

@@ -135,7 +135,7 @@ func groupList(tensors []tensor.Tensor) (modules []*module, err error) {
 		case vectors >= 3:
 			m.keras, size = true, 4
 		default:
-			return nil, fmt.Errorf("%s, of shape %v, is not a matrix, its bias or part of a batch normalisation; export the model to ONNX", m, rest[0].Shape)
+			return nil, fmt.Errorf("%s, of shape %v, is not a matrix, its bias or part of a batch normalisation; save each matrix followed by its bias, or name them W0, b0, W1, b1", m, rest[0].Shape)
 		}
 		for r := range size {
 			m.parts[r] = &rest[r]
@@ -169,6 +169,8 @@ func (m *module) classify() error {
 		err = errors.New("is a convolution, whose strides, padding and input size are not stored with its weights; export the model to ONNX")
 	case m.parts[bias] != nil || normName.MatchString(m.name):
 		err = errors.New("has a vector of weights and no running statistics, like a layer normalisation, which is not piecewise linear; if it is a dense layer, save its weight as a matrix")
+	case m.layout != OutIn: // only PyTorch calls a PReLU's slopes its weight
+		err = fmt.Errorf("has a weight of shape %v, which may be a row or a column; save it as a matrix", w.Shape)
 	default:
 		m.kind = prelu
 	}

@@ -74,7 +74,7 @@ func Build(tensors []tensor.Tensor, o Options) (*lower.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.note("the layers are %s, with matrices laid out as %s", list(sequence), r.Layout)
+	r.note("the layers are taken as the chain %s, with matrices laid out as %s", list(sequence), r.Layout)
 	outputs, err := r.run(sequence)
 	if err != nil {
 		return nil, err
@@ -141,7 +141,7 @@ func (r *reader) pick(modules []*module, strays []string) (picked []*module, err
 		picked, used[m] = append(picked, m), true
 	}
 	if left := len(modules) - len(used); left+len(strays) > 0 {
-		r.note("--order leaves out %d layers and %d other tensors", left, len(strays))
+		r.note("--order leaves out %d of the file's layers and %d of its other tensors", left, len(strays))
 	}
 	return picked, nil
 }
@@ -178,7 +178,9 @@ func (r *reader) run(sequence []*module) (x []*lower.Form, err error) {
 		case linear:
 			pending = m
 		case prelu:
-			pending = nil
+			if pending = nil; i == len(sequence)-1 {
+				r.assume("the vector %s is taken as the slopes of a final PReLU; if it is a dense layer, save its weight as a matrix", m)
+			}
 		case batchNorm:
 		}
 	}

@@ -45,7 +45,7 @@ func Read(r io.ReaderAt, size int64, prefix string) (tensors []tensor.Tensor, ke
 	case strings.Contains(magic, legacyMagic):
 		f.archive, err = openLegacy(r, size)
 	default:
-		err = errors.New("it does not start as the files of torch.save do; give the file its own format's extension")
+		err = errors.New("it does not start as the files of torch.save do; give the file its own format's extension, or export a pickled model to ONNX")
 	}
 	if err != nil {
 		return nil, "", err
