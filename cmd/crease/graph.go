@@ -99,15 +99,8 @@ func (c *graphCommand) check(model string) error {
 	if filepath.Ext(c.rule) != "" {
 		return fmt.Errorf("--edges %s is not facet or hamming; to write the edges to a file, use --edge-table", c.rule)
 	}
-	outputs := map[string]bool{}
-	for _, path := range []string{c.nodeTable, c.edgeTable, c.graphML, c.plot} {
-		if err := outfile.Check(path, model, c.points, c.plane.through); err != nil {
-			return err
-		}
-		if path != "" && outputs[filepath.Clean(path)] {
-			return fmt.Errorf("%s is named for two outputs; give each its own file", path)
-		}
-		outputs[filepath.Clean(path)] = true
+	if err := outfile.CheckAll([]string{c.nodeTable, c.edgeTable, c.graphML, c.plot}, model, c.points, c.plane.through); err != nil {
+		return err
 	}
 	for _, path := range []string{c.nodeTable, c.edgeTable} {
 		if err := table.Check(path); err != nil {

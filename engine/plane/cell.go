@@ -1,5 +1,7 @@
 package plane
 
+import "math"
+
 // Cell is a convex polygon on which the network is affine. It and its slices
 // are valid only until the visitor returns.
 type Cell struct {
@@ -20,6 +22,25 @@ type Cell struct {
 	// Regions divides the cell by predicted class, under [Options.Boundary].
 	// A cell that the boundary does not cross is one region.
 	Regions []Region
+}
+
+// JacobianNorm is the spectral norm of the cell's map: the most that it
+// stretches any direction of the plane.
+func (c *Cell) JacobianNorm() float64 {
+	unit := 0.0 // measured in the largest entry, no square under- or overflows
+	for _, f := range c.Map {
+		unit = max(unit, math.Abs(f[0]), math.Abs(f[1]))
+	}
+	if unit == 0 || math.IsInf(unit, 0) {
+		return unit
+	}
+	var aa, ab, bb float64
+	for _, f := range c.Map {
+		a, b := f[0]/unit, f[1]/unit
+		aa, ab, bb = aa+float64(a*a), ab+float64(a*b), bb+float64(b*b)
+	}
+	// The norm's square is the larger eigenvalue of that Gram matrix.
+	return unit * math.Sqrt((aa+bb+Point{aa, ab}.Distance(Point{bb, -ab}))/2)
 }
 
 // Side names the neuron whose switch made a side of a cell. Where several

@@ -32,12 +32,12 @@ func putNode(to cells, g *graph.Graph, i int) {
 	if n.FirstPoint >= 0 {
 		to.Int(n.FirstPoint)
 	}
-	to.Text(hexadecimal(g.Pattern(i)))
+	to.Text(Hexadecimal(g.Pattern(i)))
 }
 
-// hexadecimal writes a pattern as one number, whose bit k is neuron k. The 0x
+// Hexadecimal writes a pattern as one number, whose bit k is neuron k. The 0x
 // keeps pandas and spreadsheets from reading it as a decimal.
-func hexadecimal(pattern []uint64) string {
+func Hexadecimal(pattern []uint64) string {
 	text := []byte("0x")
 	for _, word := range slices.Backward(pattern) {
 		text = fmt.Appendf(text, "%016x", word)

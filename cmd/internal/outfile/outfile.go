@@ -106,6 +106,21 @@ func Check(path string, inputs ...string) error {
 	return err
 }
 
+// CheckAll is Check for several outputs, which must also differ.
+func CheckAll(paths []string, inputs ...string) error {
+	named := map[string]bool{}
+	for _, path := range paths {
+		if err := Check(path, inputs...); err != nil {
+			return err
+		}
+		if path != "" && named[filepath.Clean(path)] {
+			return fmt.Errorf("%s is named for two outputs; give each its own file", path)
+		}
+		named[filepath.Clean(path)] = true
+	}
+	return nil
+}
+
 // failure names the user's path, not the temporary one.
 func failure(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

@@ -79,10 +79,7 @@ func (u uprights) Plot(c draw.Canvas, p *plot.Plot) {
 		path.Move(vg.Point{X: toX(x), Y: toY(u.low)})
 		path.Line(vg.Point{X: toX(x), Y: toY(u.high)})
 	}
-	if len(path) > 0 {
-		c.SetLineStyle(u.style)
-		c.Stroke(path)
-	}
+	strokePath(c, u.style, path)
 }
 
 // Thumbnail implements plot.Thumbnailer.
