@@ -2,6 +2,7 @@ package chord
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -107,9 +108,36 @@ func (r *reporter) clone() *reporter {
 	return c
 }
 
+// longSegment is the number of breakpoints past which a segment is counted
+// before its events are kept.
+const longSegment = 1 << 16
+
+// trace keeps no events of a segment that it refuses, or every thread would
+// first fill its memory up to the limit.
+func (r *reporter) trace(ctx context.Context, p, q []float64) (*Result, error) {
+	options := &r.tracer.paths.options
+	wanted := *options
+	if !wanted.Events || wanted.MaxBreakpoints <= longSegment {
+		return r.tracer.Trace(ctx, p, q)
+	}
+	defer func() { *options = wanted }()
+	options.MaxBreakpoints = longSegment
+	result, err := r.tracer.Trace(ctx, p, q)
+	if !errors.Is(err, ErrTooManyBreakpoints) {
+		return result, err
+	}
+	options.MaxBreakpoints, options.Events = wanted.MaxBreakpoints, false
+	// Following in integers needs no events.
+	if result, err = r.tracer.Trace(ctx, p, q); err != nil || result.Exact && !r.job.Events {
+		return result, err
+	}
+	options.Events = true
+	return r.tracer.Trace(ctx, p, q)
+}
+
 // fill completes a report that has its ends, reusing its memory.
 func (r *reporter) fill(ctx context.Context, report *Report) error {
-	result, err := r.tracer.Trace(ctx, report.P, report.Q)
+	result, err := r.trace(ctx, report.P, report.Q)
 	if err != nil {
 		return err
 	}

@@ -126,6 +126,31 @@ func TestAMillionSegmentsInConstantMemory(t *testing.T) {
 	}
 }
 
+func TestALongSegmentIsCountedBeforeItsEventsAreKept(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long segments take too long")
+	}
+	const limit = 1 << 19
+	job := chord.Job{Options: chord.Options{Events: true, MaxBreakpoints: limit}, Threads: 1}
+	events := 0
+	trace := func(depth int) error {
+		return chord.TraceAll(t.Context(), sawtooth(depth), chord.OneSegment([]float64{0}, []float64{1}), job, func(r *chord.Report) error {
+			events = len(r.Events)
+			return nil
+		})
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	err := trace(40)
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; !strings.HasSuffix(fmt.Sprint(err), fmt.Sprint("limit of ", limit)) || used > 48<<20 {
+		t.Errorf("%d bytes were allocated, then: %v", used, err)
+	}
+	if err := trace(17); err != nil || events != 1<<17-1 {
+		t.Errorf("%d events, %v", events, err)
+	}
+}
+
 func BenchmarkTraceAll(b *testing.B) {
 	net := drawn(b, 30, 64, 64)
 	for name, job := range map[string]chord.Job{"counts": {}, "classes": {Classes: true}, "attribution": {Attribute: []int{0}}} {
