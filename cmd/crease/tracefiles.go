@@ -110,6 +110,9 @@ func traceData(r *chord.Report) *picture.TraceData {
 	for _, e := range r.Events {
 		data.Switches = append(data.Switches, picture.Switch{T: e.T, Layer: e.Layer, Kink: e.Kink})
 	}
+	for _, c := range r.ClassChanges {
+		data.ClassChanges = append(data.ClassChanges, c.T)
+	}
 	return data
 }
 

@@ -3,6 +3,7 @@ package picture
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -18,6 +19,9 @@ const (
 	traceColumns = 2000
 	// mostKinkDots is the number of dots beyond which they would hide the curves.
 	mostKinkDots = 1000
+	// strokePoints bounds one stroke: the time to rasterise a zigzag grows as
+	// the square of its length.
+	strokePoints = 128
 )
 
 // TraceData is a network's output along a segment.
@@ -27,6 +31,8 @@ type TraceData struct {
 	Outputs [][]float64
 	// Switches are in order of T.
 	Switches []Switch
+	// ClassChanges lists where the predicted class changes, if that is wanted.
+	ClassChanges []float64
 	// Layers is the number of hidden layers.
 	Layers int
 }
@@ -77,10 +83,12 @@ func traceCurves(data TraceData) (*plot.Plot, []Entry) {
 		if k >= len(palette) {
 			style = Dashed(Color(k))
 		}
-		curve := Curve(thin(points), style)
-		p.Add(curve)
+		points = thin(points)
+		for first := 0; first < len(points); first += strokePoints - 2 { // they overlap, to leave no notch
+			p.Add(Curve(points[first:min(first+strokePoints, len(points))], style))
+		}
 		if outputs > 1 {
-			key = append(key, Entry{fmt.Sprint("output ", k), curve})
+			key = append(key, Entry{fmt.Sprint("output ", k), Curve(nil, style)})
 		}
 	}
 	if len(corners) > 0 && len(kinks)*shown <= mostKinkDots {
@@ -93,6 +101,13 @@ func traceCurves(data TraceData) (*plot.Plot, []Entry) {
 	}
 	p.X.Min, p.X.Max = 0, 1
 	Margin(&p.Y, 0.04)
+	if len(data.ClassChanges) > 0 {
+		at := slices.CompactFunc(slices.Clone(data.ClassChanges), func(a, b float64) bool { return traceColumn(a) == traceColumn(b) })
+		changes := uprights{at, p.Y.Min, p.Y.Max, Dashed(Muted)}
+		changes.style.Width = 0.5
+		p.Add(changes)
+		key = append(key, Entry{"class change", changes})
+	}
 	p.HideX()
 	p.X.Padding = 10 // sets the strip apart
 	return p, key
