@@ -38,7 +38,7 @@ are printed as CSV with no header, at full precision.`,
 			if err != nil {
 				return err
 			}
-			points, err := table.Open(args[1], pointColumns(loaded.Network, drop))
+			points, err := table.Open(cmd.Context(), args[1], pointColumns(loaded.Network, drop))
 			if err != nil {
 				return err
 			}

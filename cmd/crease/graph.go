@@ -118,7 +118,7 @@ func (c *graphCommand) build(ctx context.Context, net *network.Network) (*graph.
 	defer bar.close()
 	o := graph.Options{Edges: graph.Rule(strings.ToLower(c.rule)), MaxNodes: c.plane.maxCells, Threads: c.threads, Progress: report}
 	if c.points != "" {
-		points, err := table.ReadPoints(c.points, table.Options{Width: net.Dim(), Why: "one per input of the model", Drop: c.plane.drop})
+		points, err := table.ReadPoints(ctx, c.points, table.Options{Width: net.Dim(), Why: "one per input of the model", Drop: c.plane.drop})
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -30,11 +31,11 @@ func addLearnFlags(cmd *cobra.Command) *learnFlags {
 }
 
 // read checks the optimiser's flags, and reads the table.
-func (f *learnFlags) read(a *app, path string) (train.Data, error) {
+func (f *learnFlags) read(ctx context.Context, a *app, path string) (train.Data, error) {
 	if f.rate <= 0 {
 		return train.Data{}, fmt.Errorf("--rate %v is too small; use a positive number, such as %v", f.rate, train.DefaultRate)
 	}
-	t, err := table.ReadLabelled(path, f.table)
+	t, err := table.ReadLabelled(ctx, path, f.table)
 	if err != nil {
 		return train.Data{}, err
 	}

@@ -12,12 +12,14 @@ import (
 	"syscall"
 )
 
-// exitInterrupted is the status that shells give a command ended by Ctrl-C.
-const exitInterrupted = 130
+// The statuses that shells give a command ended by Ctrl-C, and by a closed pipe.
+const exitInterrupted, exitPipeClosed = 130, 141
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// A closed pipe then fails the write, so that temporary files are removed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
@@ -28,6 +30,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		return exitPipeClosed
 	}
 	message := strings.Join(strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' }), " ")
 	status := 1

@@ -17,6 +17,7 @@ import (
 
 // planeFlags choose a box in a plane, and limit its cells.
 type planeFlags struct {
+	cmd          *cobra.Command
 	box, anchors []float64
 	through      string
 	// drop names columns to leave out of any table that the command reads.
@@ -25,6 +26,7 @@ type planeFlags struct {
 }
 
 func (f *planeFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
 	flags := cmd.Flags()
 	box, anchors := newNumbers(&f.box), newNumbers(&f.anchors)
 	box.kind, anchors.kind = "A0,A1,B0,B1", "I,J,K"
@@ -74,7 +76,7 @@ func (f *planeFlags) readAnchors(dim int) (points [3][]float64, err error) {
 	if len(wanted) != 3 || slices.ContainsFunc(wanted, func(row float64) bool { return row < 0 || row != math.Trunc(row) }) {
 		return points, fmt.Errorf("--anchors %s is not three row numbers; give them from 0, as in 0,1,19", notation.Numbers(wanted))
 	}
-	reader, err := table.Open(f.through, table.Options{Width: dim, Why: "one per input of the model", Drop: f.drop})
+	reader, err := table.Open(f.cmd.Context(), f.through, table.Options{Width: dim, Why: "one per input of the model", Drop: f.drop})
 	if err != nil {
 		return points, err
 	}

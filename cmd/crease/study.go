@@ -51,7 +51,7 @@ func (c *studyCommand) run(ctx context.Context, path string) error {
 	if err := c.files.check(path); err != nil {
 		return err
 	}
-	data, err := c.read(c.app, path)
+	data, err := c.read(ctx, c.app, path)
 	if err != nil {
 		return err
 	}

@@ -153,7 +153,7 @@ func TestStoppedStudyKeepsWhatFinished(t *testing.T) {
 }
 
 func TestEmbeddedTableIsWhatTheCommandReads(t *testing.T) {
-	want, err := table.ReadLabelled(wdbcPath, table.Options{Label: "diagnosis"})
+	want, err := table.ReadLabelled(t.Context(), wdbcPath, table.Options{Label: "diagnosis"})
 	if err != nil {
 		t.Fatal(err)
 	}

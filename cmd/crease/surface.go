@@ -84,7 +84,7 @@ func (c *surfaceCommand) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	balls, err := c.balls(loaded.Network)
+	balls, err := c.balls(ctx, loaded.Network)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (c *surfaceCommand) run(ctx context.Context, path string) error {
 	return c.print(document, text)
 }
 
-func (c *surfaceCommand) balls(net *network.Network) ([]surface.Ball, error) {
+func (c *surfaceCommand) balls(ctx context.Context, net *network.Network) ([]surface.Ball, error) {
 	centre, err := c.ball.centre(net.Dim())
 	if err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ func (c *surfaceCommand) balls(net *network.Network) ([]surface.Ball, error) {
 	if c.points == "" {
 		return []surface.Ball{{Center: centre, Radius: c.ball.radius}}, nil
 	}
-	centres, err := table.ReadPoints(c.points, pointColumns(net, c.drop))
+	centres, err := table.ReadPoints(ctx, c.points, pointColumns(net, c.drop))
 	balls := make([]surface.Ball, len(centres))
 	for i, centre := range centres {
 		balls[i] = surface.Ball{Center: centre, Radius: c.ball.radius}

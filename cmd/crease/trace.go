@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -97,6 +98,8 @@ func (f *traceFlags) check(cmd *cobra.Command, model string) error {
 		return fmt.Errorf("%s is empty; give it the name of a table", sources[0])
 	case len(f.drop) > 0 && f.segments+f.path == "":
 		return errors.New("--drop has no table to apply to; give --segments or --path")
+	case cmd.Flags().Changed("seed") && f.random == 0:
+		return errors.New("--seed has nothing to draw; give --random, or leave it out")
 	case f.summary && f.events:
 		return errors.New("--summary leaves out what --events lists; give only one, or save the events with --events-out")
 	case f.plot != "" && f.random > 1:
@@ -144,7 +147,7 @@ type traceInput struct {
 	close func()
 }
 
-func (f *traceFlags) open(net *network.Network) (traceInput, error) {
+func (f *traceFlags) open(ctx context.Context, net *network.Network) (traceInput, error) {
 	in := traceInput{count: 1, names: make([]string, net.Dim()), close: func() {}}
 	path, columns, segmentsOf := f.path, pointColumns(net, f.drop), chord.PathSegments
 	switch {
@@ -162,7 +165,7 @@ func (f *traceFlags) open(net *network.Network) (traceInput, error) {
 		in.segments = chord.OneSegment(p, q)
 		return in, err
 	}
-	rows, err := table.Open(path, columns)
+	rows, err := table.Open(ctx, path, columns)
 	if err != nil {
 		return in, err
 	}
@@ -175,7 +178,7 @@ func (f *traceFlags) open(net *network.Network) (traceInput, error) {
 
 func (a *app) trace(ctx context.Context, f *traceFlags, net *network.Network) error {
 	job := f.job(net, a.threads)
-	in, err := f.open(net)
+	in, err := f.open(ctx, net)
 	if err != nil {
 		return err
 	}
@@ -198,6 +201,9 @@ func (a *app) trace(ctx context.Context, f *traceFlags, net *network.Network) er
 	})
 	if errors.Is(err, chord.ErrTooManyBreakpoints) {
 		return fmt.Errorf("%w; raise --max-breakpoints, or use a shorter segment", err)
+	}
+	if errors.Is(err, syscall.EPIPE) && files.unsaved() != "" {
+		return fmt.Errorf("standard output was closed early%s; add --summary to print less", files.unsaved())
 	}
 	partial := errors.Is(err, context.Canceled) && tally.segments > 0
 	if err != nil && !partial {

@@ -87,7 +87,7 @@ func (c *trainCommand) run(ctx context.Context, path string) error {
 	if err := c.check(path); err != nil {
 		return err
 	}
-	data, err := c.learn.read(c.app, path)
+	data, err := c.learn.read(ctx, c.app, path)
 	if err != nil {
 		return err
 	}

@@ -23,11 +23,11 @@ func TestFilesFromPython(t *testing.T) {
 		{"pandas.parquet", []string{"KIND"}, [][]float64{{0.5, -1}, {-2, 2}, {3, 3}}},
 		{"types.parquet", []string{"day", "gap", "ragged[0]"}, [][]float64{{1.5, 4e9, 1, -1.1, 1, 2}, {-2, 1, 0, 0.3, 3, 4}}},
 	} {
-		if got, err := ReadPoints("testdata/"+c.file, Options{Drop: c.drop}); err != nil || !reflect.DeepEqual(got, c.want) {
+		if got, err := ReadPoints(t.Context(), "testdata/"+c.file, Options{Drop: c.drop}); err != nil || !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %v, %v", c.file, got, err)
 		}
 	}
-	got, err := ReadLabelled("testdata/pandas.parquet", Options{Label: "kind"})
+	got, err := ReadLabelled(t.Context(), "testdata/pandas.parquet", Options{Label: "kind"})
 	if err != nil || fmt.Sprint(got.Features, got.Labels, got.Classes) != "[z n] [1 0 1] [a b]" {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -36,7 +36,7 @@ func TestFilesFromPython(t *testing.T) {
 		`row 1 (from 0), column 8 ("gap"): the cell is empty`:   {"day"},
 		`column 9 ("ragged[0]"): the list has 2 values, but 1 `: {"day", "gap"},
 	} {
-		_, err := ReadPoints("testdata/types.parquet", Options{Drop: drop})
+		_, err := ReadPoints(t.Context(), "testdata/types.parquet", Options{Drop: drop})
 		wantError(t, err, "types.parquet", want)
 	}
 }
@@ -55,7 +55,7 @@ func TestArraysOfSeveralBlocks(t *testing.T) {
 		values[i] = float64(i)
 	}
 	for order, steps := range map[string][2]int{"False": {2, 1}, "True": {1, rows}} {
-		got, err := ReadPoints(saved(t, npyFile(order, fmt.Sprint(rows, ", 2"), values)), Options{})
+		got, err := ReadPoints(t.Context(), saved(t, npyFile(order, fmt.Sprint(rows, ", 2"), values)), Options{})
 		if err != nil || len(got) != rows {
 			t.Fatalf("got %d rows, %v", len(got), err)
 		}
@@ -68,7 +68,7 @@ func TestArraysOfSeveralBlocks(t *testing.T) {
 }
 
 func TestLyingArray(t *testing.T) {
-	_, err := ReadPoints(saved(t, npyFile("False", "1000000, 1000000", []float64{1, 2})), Options{})
+	_, err := ReadPoints(t.Context(), saved(t, npyFile("False", "1000000, 1000000", []float64{1, 2})), Options{})
 	wantError(t, err, "needs 1000000000000 values, but it holds 2")
 }
 
@@ -96,12 +96,12 @@ func readAnything(t *testing.T, path string, content []byte) {
 		t.Fatal(err)
 	}
 	before := allocated()
-	if rows, err := ReadPoints(path, Options{Width: len(content) % 3}); err != nil {
+	if rows, err := ReadPoints(t.Context(), path, Options{Width: len(content) % 3}); err != nil {
 		wantError(t, err, "points.csv")
 	} else if len(rows) == 0 {
 		t.Error("no rows, and no error")
 	}
-	if _, err := ReadLabelled(path, Options{Label: "2"}); err != nil {
+	if _, err := ReadLabelled(t.Context(), path, Options{Label: "2"}); err != nil {
 		wantError(t, err, "points.csv")
 	}
 	if taken := allocated() - before; taken > 1<<27 {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,11 +30,11 @@ type Labelled struct {
 }
 
 // ReadLabelled reads a whole table whose column o.Label holds text or numbers.
-func ReadLabelled(path string, o Options) (*Labelled, error) {
+func ReadLabelled(ctx context.Context, path string, o Options) (*Labelled, error) {
 	if o.Label == "" {
 		return nil, errors.New("no label column is given; name it with --label")
 	}
-	r, err := Open(path, o)
+	r, err := Open(ctx, path, o)
 	if err != nil {
 		return nil, err
 	}

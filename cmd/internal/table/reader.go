@@ -5,6 +5,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -56,8 +57,10 @@ type source interface {
 
 // Reader streams the rows of a table as numbers.
 type Reader struct {
+	ctx     context.Context
 	path    string
 	file    *os.File
+	release func() // ends the copying of a pipe
 	source  source
 	numeric []int
 	label   int // −1 without one
@@ -66,16 +69,17 @@ type Reader struct {
 }
 
 // Open reads enough of a table to know its columns. The format comes from the
-// content, not the extension, and the path "-" is standard input.
-func Open(path string, o Options) (*Reader, error) {
-	r := &Reader{path: path, file: os.Stdin}
+// content, not the extension, and the path "-" is standard input. Reading
+// stops when ctx ends.
+func Open(ctx context.Context, path string, o Options) (*Reader, error) {
+	r := &Reader{ctx: ctx, path: path, file: os.Stdin, release: func() {}}
 	var err error
 	if path == "-" {
 		r.path = "standard input"
 	} else if r.file, err = os.Open(path); err != nil {
 		return nil, r.wrap(err)
 	}
-	if r.source, err = openSource(r.file, o); err == nil {
+	if r.source, err = r.openSource(o); err == nil {
 		r.numeric, r.label, err = chooseColumns(r.source, o)
 	}
 	if err != nil {
@@ -86,12 +90,15 @@ func Open(path string, o Options) (*Reader, error) {
 	return r, nil
 }
 
-func openSource(file *os.File, o Options) (source, error) {
-	info, err := file.Stat()
+func (r *Reader) openSource(o Options) (source, error) {
+	info, err := r.file.Stat()
 	if err != nil {
 		return nil, err
 	}
-	in := bufio.NewReaderSize(file, 1<<16)
+	in := bufio.NewReaderSize(r.file, 1<<16)
+	if !info.Mode().IsRegular() {
+		in.Reset(r.interruptible())
+	}
 	magic, err := in.Peek(8)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -105,15 +112,33 @@ func openSource(file *os.File, o Options) (source, error) {
 	case !info.Mode().IsRegular():
 		return nil, errors.New(".npy and Parquet cannot be read from a pipe; give the file's name")
 	case isNpy:
-		return openNpy(file, info.Size())
+		return openNpy(r.file, info.Size())
 	}
-	return openParquet(file, info.Size())
+	return openParquet(r.file, info.Size())
+}
+
+// interruptible reads through a goroutine, as nothing can end a read from a
+// terminal or a pipe that is idle.
+func (r *Reader) interruptible() io.Reader {
+	out, in := io.Pipe()
+	go func() {
+		_, err := io.Copy(in, r.file)
+		in.CloseWithError(err)
+	}()
+	stop := context.AfterFunc(r.ctx, func() { in.CloseWithError(r.ctx.Err()) })
+	r.release = func() {
+		stop()
+		out.CloseWithError(nil)
+	}
+	return out
 }
 
 // Next returns the next row, which is valid until the next call, or io.EOF.
 // Every value is finite. A table without rows is an error.
 func (r *Reader) Next() ([]float64, error) {
 	switch err := r.source.advance(); {
+	case r.ctx.Err() != nil:
+		return nil, r.wrap(r.ctx.Err())
 	case errors.Is(err, io.EOF) && r.count > 0:
 		return nil, io.EOF
 	case errors.Is(err, io.EOF):
@@ -150,14 +175,15 @@ func (r *Reader) Rows() int64 { return r.source.rows() }
 
 // Close releases the file.
 func (r *Reader) Close() {
+	r.release()
 	if r.file != os.Stdin {
 		_ = r.file.Close() // it was only read
 	}
 }
 
 // ReadPoints reads a whole table, as one slice per row.
-func ReadPoints(path string, o Options) ([][]float64, error) {
-	r, err := Open(path, o)
+func ReadPoints(ctx context.Context, path string, o Options) ([][]float64, error) {
+	r, err := Open(ctx, path, o)
 	if err != nil {
 		return nil, err
 	}

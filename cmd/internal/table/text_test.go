@@ -66,7 +66,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"R":                    "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 0.25 1e3\n\"3\" 3 4.125\n",
 		"typeset minus":        strings.Replace(clean, "-", "−", 1),
 	} {
-		got, err := ReadPoints(saved(t, content), Options{Width: 2})
+		got, err := ReadPoints(t.Context(), saved(t, content), Options{Width: 2})
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
@@ -86,7 +86,7 @@ func TestSmallTablesKeepEveryRow(t *testing.T) {
 		"a,b\n0.5,True\n1.5,False\n":     {{0.5, 1}, {1.5, 0}},
 		"Rows,1\nSeed,7\na,b,c\n1,2,3\n": {{1, 2, 3}},
 	} {
-		got, err := ReadPoints(saved(t, content), Options{Width: len(want[0])})
+		got, err := ReadPoints(t.Context(), saved(t, content), Options{Width: len(want[0])})
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %v, %v", content, got, err)
 		}
@@ -122,14 +122,14 @@ func TestErrorsNameTheFileRowAndColumn(t *testing.T) {
 		"x,y\n":                         "no rows",
 		"PK\x03\x04":                    "workbook",
 	} {
-		_, err := ReadPoints(saved(t, content), Options{Width: 2, Why: "one per input"})
+		_, err := ReadPoints(t.Context(), saved(t, content), Options{Width: 2, Why: "one per input"})
 		wantError(t, err, "points.csv: ", want)
 	}
 	for _, content := range []string{"x\n\"\"\n1\n", "x\nabc\n1\n", "mean area\nabout 5\n1\n"} {
-		_, err := ReadPoints(saved(t, content), Options{Width: 1})
+		_, err := ReadPoints(t.Context(), saved(t, content), Options{Width: 1})
 		wantError(t, err, "row 2, column 1")
 	}
-	_, err := ReadPoints(filepath.Join(t.TempDir(), "absent.csv"), Options{})
+	_, err := ReadPoints(t.Context(), filepath.Join(t.TempDir(), "absent.csv"), Options{})
 	wantError(t, err, "cannot read", "absent.csv")
 }
 
@@ -143,7 +143,7 @@ func TestLabels(t *testing.T) {
 		{"id;x;kind\n1;1;e\u0301\n2;2;ü\n3;3;é\n", "3", []string{"é", "ü"}},
 		{"id,450,kind\n1,1,A\n2,2,a\n3,3,A\n", "kind", []string{"A", "a"}},
 	} {
-		got, err := ReadLabelled(saved(t, c.content), Options{Label: c.label, Drop: []string{"id"}})
+		got, err := ReadLabelled(t.Context(), saved(t, c.content), Options{Label: c.label, Drop: []string{"id"}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -161,7 +161,7 @@ func TestLabels(t *testing.T) {
 		"x,kind\n1,cat\n2,Cat\n":    `row 3, column 2 ("kind"): the label "Cat" is nearly the earlier "cat"`,
 		"id,x,kind\nu,1,a\nv,2,b\n": `row 2, column 1 ("id"): "u" is not a number; correct it, or leave the column out with --drop`,
 	} {
-		_, err := ReadLabelled(saved(t, content), Options{Label: "kind"})
+		_, err := ReadLabelled(t.Context(), saved(t, content), Options{Label: "kind"})
 		wantError(t, err, want)
 	}
 }

@@ -35,7 +35,7 @@ func TestWrittenTablesReadBack(t *testing.T) {
 	value := func(row int) float64 { return math.Ldexp(1.0/3, row%200-100) }
 	columns := []Column{{"z", Float}, {"kind", Text}, {"a", Int}, {"even", Bool}}
 	for _, name := range []string{"t.csv", "t.TSV", "t.parquet"} {
-		got, err := ReadLabelled(written(t, name, columns, rows, func(w *Writer, row int) {
+		got, err := ReadLabelled(t.Context(), written(t, name, columns, rows, func(w *Writer, row int) {
 			w.Float(value(row))
 			w.Text([]string{`a, "b"`, "é; f"}[row%2])
 			w.Int(-row)
