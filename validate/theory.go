@@ -62,7 +62,7 @@ func (s *session) againstTheory(ctx context.Context, name string, row sweep.Row)
 	if err != nil {
 		return err
 	}
-	want, err := theory.Segment(ctx, row.Law, row.From, row.To, theory.Options{Samples: 2 * networks, Seed: s.Seed, Threads: s.Threads})
+	want, err := s.predict(ctx, row.Law, row.From, row.To, theory.Options{Samples: 2 * networks, Seed: s.Seed, Threads: s.Threads})
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/engine/theory"
 	"github.com/crease/crease/kernel"
 	"github.com/crease/crease/kernel/exercise"
 )
@@ -94,8 +95,9 @@ func Checks() (names []string) {
 type session struct {
 	Options
 	// The engine, which tests replace by a faulty one.
-	trace tracing
-	slice slicing
+	trace   tracing
+	slice   slicing
+	predict func(ctx context.Context, law network.Law, p, q []float64, o theory.Options) (*theory.Prediction, error)
 
 	check string
 	rows  []*Row
@@ -104,7 +106,11 @@ type session struct {
 // Run makes the checks. A disagreement is a row's Failure, not an error. Run
 // changes the active instruction set as it goes, so no other job may start.
 func Run(ctx context.Context, o Options) ([]*Row, error) {
-	return (&session{Options: o, trace: traceOnEngine, slice: sliceOnEngine}).run(ctx)
+	return onEngine(o).run(ctx)
+}
+
+func onEngine(o Options) *session {
+	return &session{Options: o, trace: traceOnEngine, slice: sliceOnEngine, predict: theory.Segment}
 }
 
 func (s *session) run(ctx context.Context) ([]*Row, error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/crease/crease/engine/chord"
 	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/engine/theory"
 	"github.com/crease/crease/kernel"
 	"github.com/crease/crease/kernel/exercise"
 )
@@ -32,7 +33,7 @@ func failures(t *testing.T, s *session) (found []string) {
 
 func newSession(samples int, only ...string) *session {
 	o := Options{Only: only, Seed: 2, Samples: samples, Sets: kernel.Available(), Threads: 2}
-	return &session{Options: o, trace: traceOnEngine, slice: sliceOnEngine}
+	return onEngine(o)
 }
 
 func TestTheEnginePasses(t *testing.T) {
@@ -65,8 +66,10 @@ func TestAModelIsCutDownToWhatRationalsAfford(t *testing.T) {
 	if found := failures(t, s); found != nil {
 		t.Error(found)
 	}
-	if counts, cells := s.rows[0], s.rows[len(s.rows)-1]; counts.Compared == 0 || cells.Compared < 100 {
-		t.Errorf("compared too little: %+v and %+v", counts, cells)
+	// Each set measures the cells, the entropy, and a length per hidden layer.
+	cells := s.rows[len(s.rows)-1].Compared/len(s.Sets) - 1 - len(net.Widths())
+	if most := affordable(net) / 4; s.rows[0].Compared == 0 || cells > most || cells < most/4 {
+		t.Errorf("compared %d segments and %d cells, where %d cells are affordable", s.rows[0].Compared, cells, most)
 	}
 }
 
@@ -165,6 +168,19 @@ func TestAFaultyGeneratorFails(t *testing.T) {
 			t.Errorf("%s passed, at %.1f standard errors", name, row.Worst)
 		}
 	}
+}
+
+func TestAFaultyTheoryFails(t *testing.T) {
+	if testing.Short() {
+		t.Skip("tests the checks, not the engine")
+	}
+	s := newSession(2, "theory")
+	s.predict = func(ctx context.Context, law network.Law, p, q []float64, o theory.Options) (*theory.Prediction, error) {
+		want, err := theory.Segment(ctx, law, p, q, o)
+		want.Kinks.Finite *= 1.1
+		return want, err
+	}
+	expectFailures(t, "a tenth more kinks", s, "means at widths 16,16")
 }
 
 func TestAnInterruptedRunIsNeitherPassNorFailure(t *testing.T) {
