@@ -2,13 +2,10 @@ package bench
 
 import (
 	"math"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/klauspost/cpuid/v2"
 	"golang.org/x/perf/benchmath"
 )
 
@@ -16,11 +13,7 @@ import (
 type Run struct {
 	Format int    `json:"format"`
 	Date   string `json:"date"`
-	CPU    string `json:"cpu"`
-	OS     string `json:"os"`
-	Arch   string `json:"arch"`
-	Go     string `json:"go"`
-	Commit string `json:"commit"`
+	Origin
 	// Pinned says that the jobs on one thread were held to one core.
 	Pinned  bool     `json:"pinned"`
 	Results []Result `json:"results"`
@@ -72,33 +65,10 @@ func (r Result) sample() *benchmath.Sample {
 }
 
 func newRun() *Run {
-	cpu := cpuid.CPU.BrandName
-	if cpu == "" {
-		cpu = "unknown " + runtime.GOARCH
-	}
 	return &Run{
-		Format: format, Date: time.Now().UTC().Format(time.RFC3339),
-		CPU: cpu, OS: runtime.GOOS, Arch: runtime.GOARCH, Go: runtime.Version(), Commit: commit(),
+		Format: format, Date: time.Now().UTC().Format(time.RFC3339), Origin: Here(),
 		Results: []Result{}, Rejected: []string{}, Warnings: []string{},
 	}
-}
-
-// commit falls back on the module's version, which go install records instead.
-func commit() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return "unknown"
-	}
-	revision, mark := info.Main.Version, ""
-	for _, s := range info.Settings {
-		switch {
-		case s.Key == "vcs.revision":
-			revision = s.Value
-		case s.Key == "vcs.modified" && s.Value == "true":
-			mark = "-dirty"
-		}
-	}
-	return revision + mark
 }
 
 func (r *Run) find(workload, kernel string) *Result {
@@ -150,7 +120,7 @@ func (r *Run) relate(result *Result) {
 		if peak := r.find(peakFMA, result.Kernel); peak != nil && result.GFlops != nil {
 			result.Share, result.Limit = new(*result.GFlops / *peak.GFlops), peak.Workload
 		}
-		if level := r.find(cacheHolding(result.footprint), result.Kernel); level != nil {
+		if level := r.find(cacheHolding(result.footprint), result.Kernel); level != nil && result.GBytes != nil {
 			if share := *result.GBytes / *level.GBytes; result.Share == nil || share > *result.Share {
 				result.Share, result.Limit = &share, level.Workload
 			}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,11 +27,11 @@ func register(command func(*app) *cobra.Command) { commands = append(commands, c
 
 func newRoot(a *app) *cobra.Command {
 	var kernelName string
+	var version bool
 	root := &cobra.Command{
 		Use:           "crease",
 		Short:         "The exact piecewise-affine geometry of ReLU networks",
 		Example:       "  crease sweep --widths 64,64 --networks 1e4",
-		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
@@ -46,7 +45,14 @@ func newRoot(a *app) *cobra.Command {
 			}
 			return nil
 		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if version {
+				return a.printVersion()
+			}
+			return cmd.Help()
+		},
 	}
+	root.Flags().BoolVar(&version, "version", false, "print the version, commit, CPU and kernel")
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -63,13 +69,29 @@ func newRoot(a *app) *cobra.Command {
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	addBuiltIns(root)
+	return root
+}
+
+// addBuiltIns adds cobra's own commands, each with an example.
+func addBuiltIns(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Example = "  crease help sweep"
+
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
-	completion.Example = "  crease completion bash"
+	completion.Example = "  source <(crease completion bash)"
+	completion.Args = cobra.ArbitraryArgs
+	completion.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return cmd.Help()
+		}
+		return fmt.Errorf("%q is not a shell that crease completes in; use bash, zsh, fish or powershell", args[0])
+	}
 	for _, shell := range completion.Commands() {
 		shell.Example = "  crease completion " + shell.Name()
 	}
-	return root
 }
 
 // completeWith offers a flag's few values to shell completion.
@@ -90,12 +112,4 @@ func needs(names ...string) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-// version is the module version that Go recorded in this binary.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

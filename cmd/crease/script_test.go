@@ -9,6 +9,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
+const repository = "../.."
+
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"crease": main}) }
 
 // TestScripts runs testdata/script. A script finds the repository at $REPO.
@@ -16,7 +18,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
-			repo, err := filepath.Abs("../..")
+			repo, err := filepath.Abs(repository)
 			env.Setenv("REPO", repo)
 			return err
 		},
