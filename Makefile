@@ -5,7 +5,8 @@ SHA256    ?= $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 
-GOBUILD = CGO_ENABLED=0 go build -trimpath
+# -buildvcs records the version and commit, whatever GOFLAGS says.
+GOBUILD = CGO_ENABLED=0 go build -trimpath -buildvcs=auto
 
 .PHONY: build test lint bench dist clean
 
@@ -15,16 +16,18 @@ build:
 test:
 	go test ./...
 
+# golangci-lint vets the rest, which is the same on both architectures.
 lint:
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "run gofmt -w on:" $$unformatted; exit 1; }
-	GOARCH=amd64 go vet ./...
-	GOARCH=arm64 go vet ./...
+	GOARCH=amd64 go vet ./asm/... ./kernel/...
+	GOARCH=arm64 go vet ./asm/... ./kernel/...
 	golangci-lint run
 	ruff check bench
 	ruff format --check bench
 	mypy --config-file bench/pyproject.toml bench
 
 # WORKLOADS narrows the run, as in: make bench WORKLOADS="sweep trace/30-64x2"
+# OpenBLAS is left to find its own best kernel.
 bench: build
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PYTHON) bench/ratios.py --crease bin/crease $(WORKLOADS)
 
