@@ -31,7 +31,9 @@ func BenchmarkCount(b *testing.B) {
 		{"mirrored-128x4", mirrored(deep(128, 4))},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			perCell(b, func() (plane.Counts, error) { return plane.Count(b.Context(), c.net, square, plane.Options{Threads: 1}) })
+			perCell(b, func() (plane.Counts, error) {
+				return plane.Count(b.Context(), c.net, square, plane.Options{Threads: 1})
+			})
 		})
 	}
 }

@@ -169,6 +169,8 @@ func compareBoundary(got partition, want reference.Plane) error {
 }
 
 func onBoundary(boundary []plane.Segment, e plane.Edge) bool {
-	within := func(p plane.Point) bool { return near(e.From.Distance(p)+p.Distance(e.To), e.From.Distance(e.To), 1e-12) }
+	within := func(p plane.Point) bool {
+		return near(e.From.Distance(p)+p.Distance(e.To), e.From.Distance(e.To), 1e-12)
+	}
 	return slices.ContainsFunc(boundary, func(s plane.Segment) bool { return within(s.From) && within(s.To) })
 }

@@ -101,7 +101,7 @@ func newCanvas(path string, width, height vg.Length) (vg.CanvasWriterTo, error) 
 	case ".png":
 		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))}, nil
 	case ".svg":
-		return vgsvg.New(width, height), nil
+		return svgCanvas{vgsvg.New(width, height)}, nil
 	case ".pdf":
 		return pdfCanvas{vgpdf.New(width, height)}, nil
 	}

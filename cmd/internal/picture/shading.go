@@ -113,7 +113,7 @@ func (s *shading) lowest() float64 {
 
 // color is white for NaN, the value where nothing is filled.
 func (s *shading) color(value float64) color.NRGBA {
-	const strength = 0.4
+	const strength = 0.28
 	switch {
 	case math.IsNaN(value):
 		return white
@@ -139,9 +139,9 @@ func (s *shading) lineColor(layer, layers int) color.NRGBA {
 func (s *shading) inkShare() float64 {
 	switch {
 	case s.graded():
-		return 0.1
+		return 0.05
 	case s.fill == fillClass:
-		return 0.2
+		return 0.12
 	}
 	return 0.45
 }
