@@ -5,72 +5,99 @@
 #include "draw_amd64.h"
 
 // Sixteen registers cannot carry a batch from counter to normal, so it passes
-// through the frame in stages: words, then radii, then angles. A row takes two
-// vectors of each.
+// through the frame in stages: words, then radii, then angles. Every stage keeps
+// enough chains going to hide latency. A row takes two vectors of each value.
 
 #define frame BX
-#define U(row, half) (128*row+32*half)(frame)    // and later the radius
-#define V(row, half) (128*row+64+32*half)(frame)
+#define U(row, half) (192*row+32*half)(frame)     // later f, and then the radius
+#define V(row, half) (192*row+64+32*half)(frame)
+#define E(row, half) (192*row+128+32*half)(frame) // e·Ln4 + Least, and then the angle
+#define mix30 768(frame)
+#define mix32 800(frame)
+#define word33 832(frame)
 
-// Philox: one word to the low half of each 64-bit lane.
+// Philox: a vector holds one word of all eight blocks. Multiplying its even and
+// odd lanes and joining the results reorders them, so c0 and c1 hold the blocks
+// in the order 0 1 4 5 2 3 6 7, and c2 and c3 in the order 0 4 1 5 2 6 3 7.
 
-#define multiplier0 Y10
-#define multiplier1 Y11
-#define key0 Y12
-#define key1 Y13
+#define multiplier0 Y12
+#define multiplier1 Y13
+#define key0 Y14
+#define key1 Y15
 
-#define SWAP_HALVES $0xB1
+#define LOWS $0x88
+#define HIGHS $0xDD
+#define ODD_LANES $0xAA
 
-#define BOTH(STEP, x) \
-	STEP(x, 0, Y0, Y1, Y2, Y3, Y4); \
-	STEP(x, 1, Y5, Y6, Y7, Y8, Y9)
+// WEAVE stores a field of Stream in the order of c2 and c3.
+#define WEAVE(field, to) \
+	VMOVDQU (field+32)(stream), Y0; \
+	VPSLLQ  $32, Y0, Y0; \
+	VPOR    field(stream), Y0, Y0; \
+	VMOVDQA Y0, to
 
-// The state after round 3, from q in key0, hi(q) in key1, and what Stream holds.
-#define FIRST_ROUNDS(_, half, c0, c1, c2, c3, high) \
-	VPXOR    (Stream_Mix2+32*half)(stream), key1, c1; \
-	VPMULUDQ multiplier1, c1, c1; \
-	VPSHUFD  SWAP_HALVES, c1, high; \
-	VPXOR    (Stream_Mix30+32*half)(stream), high, c0; \
-	VPXOR    (Stream_Mix32+32*half)(stream), key0, c2; \
-	VMOVDQU  (Stream_Word33+32*half)(stream), c3
+#define BOTH(STEP, row) \
+	STEP(row, Y0, Y1, Y2, Y3, Y4, Y5); \
+	STEP((row+1), Y6, Y7, Y8, Y9, Y10, Y11)
+
+// The state after round 3, from q and what Stream holds.
+#define FIRST_ROUNDS(row, c0, c1, c2, c3, even, odd) \
+	ROW_PRODUCT(row); \
+	MOVQ         word, U(row, 0); \
+	VPBROADCASTD U(row, 0), c2; \
+	VPBROADCASTD (192*row+4)(frame), odd; \
+	VPXOR        Stream_Mix2(stream), odd, even; \
+	VPXOR        (Stream_Mix2+32)(stream), odd, odd; \
+	VPMULUDQ     multiplier1, even, even; \
+	VPMULUDQ     multiplier1, odd, odd; \
+	VSHUFPS      HIGHS, odd, even, c0; \
+	VSHUFPS      LOWS, odd, even, c1; \
+	VPXOR        mix30, c0, c0; \
+	VPXOR        mix32, c2, c2; \
+	VMOVDQA      word33, c3
+
+// (x, y) ← (lo(M·x), hi(M·x) ^ y ^ key)
+#define MIX(multiplier, key, x, y, even, odd) \
+	VPSRLQ   $32, x, odd; \
+	VPMULUDQ multiplier, x, even; \
+	VPMULUDQ multiplier, odd, odd; \
+	VPXOR    key, y, y; \
+	VSHUFPS  HIGHS, odd, even, x; \
+	VPXOR    x, y, y; \
+	VSHUFPS  LOWS, odd, even, x
 
 // (c0, c1, c2, c3) ← (hi(M1·c2) ^ c1 ^ k0, lo(M1·c2), hi(M0·c0) ^ c3 ^ k1, lo(M0·c0)),
 // which it leaves in the registers of (c1, c2, c3, c0).
-#define ROUND(c0, c1, c2, c3, high) \
-	VPMULUDQ multiplier1, c2, c2; \
-	VPMULUDQ multiplier0, c0, c0; \
-	VPXOR    key0, c1, c1; \
-	VPXOR    key1, c3, c3; \
-	VPSHUFD  SWAP_HALVES, c2, high; \
-	VPXOR    high, c1, c1; \
-	VPSHUFD  SWAP_HALVES, c0, high; \
-	VPXOR    high, c3, c3
+#define ROUND(c0, c1, c2, c3, even, odd) \
+	MIX(multiplier1, key0, c2, c1, even, odd); \
+	MIX(multiplier0, key1, c0, c3, even, odd)
 
-#define FROM_A(_, half, a, b, c, d, high) ROUND(a, b, c, d, high)
-#define FROM_B(_, half, a, b, c, d, high) ROUND(b, c, d, a, high)
-#define FROM_C(_, half, a, b, c, d, high) ROUND(c, d, a, b, high)
-#define FROM_D(_, half, a, b, c, d, high) ROUND(d, a, b, c, high)
+#define FROM_A(row, a, b, c, d, even, odd) ROUND(a, b, c, d, even, odd)
+#define FROM_B(row, a, b, c, d, even, odd) ROUND(b, c, d, a, even, odd)
+#define FROM_C(row, a, b, c, d, even, odd) ROUND(c, d, a, b, even, odd)
+#define FROM_D(row, a, b, c, d, even, odd) ROUND(d, a, b, c, even, odd)
 
 #define KEYED(FROM, round) \
 	VPBROADCASTD KEY(round, 0), key0; \
 	VPBROADCASTD KEY(round, 1), key1; \
 	BOTH(FROM, 0)
 
-// u = (c0, c1) and v = (c2, c3) in each lane.
-#define PACK(row, half, c1, c2, c3, c0, unused) \
-	VPSHUFD  SWAP_HALVES, c1, c1; \
-	VPSHUFD  SWAP_HALVES, c3, c3; \
-	VPBLENDD $0xAA, c1, c0, c0; \
-	VPBLENDD $0xAA, c3, c2, c2; \
-	VMOVDQA  c0, U(row, half); \
-	VMOVDQA  c2, V(row, half)
+// u = (c0, c1) and v = (c2, c3), block by block.
+#define PACK(row, c1, c2, c3, c0, low, high) \
+	VPUNPCKLDQ c1, c0, low; \
+	VPUNPCKHDQ c1, c0, high; \
+	VMOVDQA    low, U(row, 0); \
+	VMOVDQA    high, U(row, 1); \
+	VPSLLQ     $32, c3, low; \
+	VPSRLQ     $32, c2, high; \
+	VPBLENDD   ODD_LANES, low, c2, low; \
+	VPBLENDD   ODD_LANES, c3, high, high; \
+	VMOVDQA    low, V(row, 0); \
+	VMOVDQA    high, V(row, 1)
 
+// WORDS takes a row and the next.
 #define WORDS(row) \
-	ROW_PRODUCT(row); \
-	VMOVQ        word, X12; \
-	VPBROADCASTQ X12, key0; \
-	VPSHUFD      SWAP_HALVES, key0, key1; \
-	BOTH(FIRST_ROUNDS, 0); \
+	BOTH(FIRST_ROUNDS, row); \
 	KEYED(FROM_A, 4); \
 	KEYED(FROM_B, 5); \
 	KEYED(FROM_C, 6); \
@@ -80,147 +107,179 @@
 	KEYED(FROM_C, 10); \
 	BOTH(PACK, row)
 
-// Box–Muller: two rows at a time, three registers to each half row.
+// Radii: all four rows, with a register to each half row.
 
-#define constant Y12
-#define other Y13
-#define first Y14
-#define second Y15
+#define e Y8
+#define oddBit Y9
+#define split Y10
+#define fraction Y11
+#define rootHalf Y12
+#define one Y13
+#define ln4 Y14
+#define least Y15
+#define constant Y12 // once split
 
-#define EACH(STEP) \
-	STEP(0, 0, Y0, Y1, Y2); \
-	STEP(0, 1, Y3, Y4, Y5); \
-	STEP(1, 0, Y6, Y7, Y8); \
-	STEP(1, 1, Y9, Y10, Y11)
-
-#define WITH(value, STEP) \
-	VBROADCASTSS value, constant; \
-	EACH(STEP)
-
-#define WITH_BOTH(value, otherValue, STEP) \
-	VBROADCASTSS otherValue, other; \
-	WITH(value, STEP)
+#define ALL(STEP) \
+	STEP(0, 0, Y0); STEP(0, 1, Y1); STEP(1, 0, Y2); STEP(1, 1, Y3); \
+	STEP(2, 0, Y4); STEP(2, 1, Y5); STEP(3, 0, Y6); STEP(3, 1, Y7)
 
 // (u>>1 | 1)·2^-31 = 2^e·(1 + f)
-#define SPLIT(row, half, f, sum, e) \
+#define SCALED(row, half, f) \
 	VMOVDQA   U(row, half), f; \
 	VPSRLD    $1, f, f; \
-	VPOR      constant, f, f; \
-	VCVTDQ2PS f, f; \
-	VPSUBD    other, f, f; \
-	VPSRAD    $23, f, e; \
-	VCVTDQ2PS e, e
+	VPOR      oddBit, f, f; \
+	VCVTDQ2PS f, f
 
-#define MANTISSA(row, half, f, sum, e) \
-	VPAND  constant, f, f; \
-	VPADDD other, f, f
+#define SPLIT(row, half, f) \
+	VPSUBD      split, f, f; \
+	VPSRAD      $23, f, e; \
+	VPAND       fraction, f, f; \
+	VCVTDQ2PS   e, e; \
+	VPADDD      rootHalf, f, f; \
+	VFMADD213PS least, ln4, e; \
+	VSUBPS      one, f, f; \
+	VMOVAPS     e, E(row, half); \
+	VMOVAPS     f, U(row, half)
 
-#define LESS_ONE(row, half, f, sum, e) VSUBPS constant, f, f
-#define EXPONENT(row, half, f, sum, e) VFMADD213PS other, constant, e
+// Horner's rule in f, which the register holds at first.
+#define LOG_LEADING(row, half, sum) VFMADD213PS constant, e, sum
+#define LOG_TERM(row, half, sum) VFMADD132PS U(row, half), constant, sum
+#define LOG_WITH(i, STEP) VBROADCASTSS LOG(i), constant; ALL(STEP)
 
-// Horner's rule, in x.
-#define LEADING(row, half, x, sum, unused) VMOVAPS constant, sum
-#define TERM(row, half, x, sum, unused) VFMADD213PS constant, x, sum
+// −2 ln u. Its slow square root is left to overlap with the angles.
+#define SQUARED_RADIUS(row, half, sum) \
+	VMOVAPS     E(row, half), e; \
+	VFMADD132PS U(row, half), e, sum; \
+	VMOVAPS     sum, U(row, half)
 
-#define RADIUS(row, half, f, sum, radius) \
-	VFMADD231PS sum, f, radius; \
-	VSQRTPS     radius, radius; \
-	VMOVAPS     radius, U(row, half)
+// Angles: two rows at a time, with three registers to each half row.
+
+#define other Y13
+#define values Y14
+#define lowValues X14
+#define wide Y15
+
+#define EACH(STEP, row) \
+	STEP(row, 0, Y0, Y1, Y2); \
+	STEP(row, 1, Y3, Y4, Y5); \
+	STEP((row+1), 0, Y6, Y7, Y8); \
+	STEP((row+1), 1, Y9, Y10, Y11)
+
+#define WITH(value, otherValue, STEP, row) \
+	VBROADCASTSS value, constant; \
+	VBROADCASTSS otherValue, other; \
+	EACH(STEP, row)
 
 #define SIGNED_UNIT(source, w) \
 	VCVTDQ2PS   source, w; \
 	VFMADD213PS other, constant, w
 
 // The angle, in quarter turns, and its square.
-#define ANGLE(row, half, square, sum, angle) \
-	SIGNED_UNIT(V(row, half), angle); \
-	VMULPS angle, angle, square
+#define ANGLE(row, half, square, cos, sin) \
+	SIGNED_UNIT(V(row, half), square); \
+	VMOVAPS square, E(row, half); \
+	VMULPS  square, square, square; \
+	VSQRTPS U(row, half), values; \
+	VMOVAPS values, U(row, half)
 
-#define SINE(row, half, square, sum, angle) VMULPS sum, angle, angle
+#define LEADING(row, half, square, cos, sin) \
+	VMOVAPS constant, cos; \
+	VMOVAPS other, sin
 
-// Eight float32s go to the row at word as float64s.
-#define STORE(values, offset) \
-	VEXTRACTF128 $1, values, X15; \
-	VCVTPS2PD    X15, second; \
-	VMOVAPS      values, first; \
-	VCVTPS2PD    X14, first; \
-	VMOVUPD      first, (offset)(word); \
-	VMOVUPD      second, (offset+32)(word)
+#define TERM(row, half, square, cos, sin) \
+	VFMADD213PS constant, square, cos; \
+	VFMADD213PS other, square, sin
 
-#define STORE_BOTH(row, half, x, y) \
+// Eight float32s, times scale, go to the row at word as float64s.
+#define STORE(x, scale, offset) \
+	VMULPS       scale, x, values; \
+	VCVTPS2PD    lowValues, wide; \
+	VMOVUPD      wide, (offset)(word); \
+	VEXTRACTF128 $1, values, lowValues; \
+	VCVTPS2PD    lowValues, wide; \
+	VMOVUPD      wide, (offset+32)(word)
+
+#define STORE_BOTH(row, half, x, y, scale) \
 	ROW_ADDRESS(row); \
-	STORE(x, 64*half); \
-	STORE(y, 128+64*half)
+	STORE(x, scale, 64*half); \
+	STORE(y, scale, 128+64*half)
 
 // The radius takes ±Scale by v's lowest bit.
-#define NORMALS(row, half, radius, cos, sin) \
+#define SIGN(row, half, radius, cos, sin) \
 	VMOVDQA      V(row, half), radius; \
 	VPSLLD       $31, radius, radius; \
-	VBROADCASTSS SCALE(row), first; \
-	VPXOR        first, radius, radius; \
+	VBROADCASTSS SCALE(row), values; \
+	VPXOR        values, radius, radius; \
 	VMULPS       U(row, half), radius, radius; \
-	VMULPS       radius, cos, cos; \
-	VMULPS       radius, sin, sin; \
-	STORE_BOTH(row, half, cos, sin)
+	VMULPS       E(row, half), sin, sin
 
-#define UNIFORMS(row, half, scale, u, v) \
+#define NORMAL(row, half, radius, cos, sin) STORE_BOTH(row, half, cos, sin, radius)
+
+#define NORMALS(row) \
+	WITH(CONSTANT(DrawConstants_Unit), CONSTANT(DrawConstants_HalfUnit), ANGLE, row); \
+	WITH(COS(4), SIN(4), LEADING, row); \
+	WITH(COS(3), SIN(3), TERM, row); \
+	WITH(COS(2), SIN(2), TERM, row); \
+	WITH(COS(1), SIN(1), TERM, row); \
+	WITH(COS(0), SIN(0), TERM, row); \
+	EACH(SIGN, row); \
+	EACH(NORMAL, row)
+
+#define UNIFORM(row, half, scale, u, v) \
 	SIGNED_UNIT(U(row, half), u); \
 	SIGNED_UNIT(V(row, half), v); \
 	VBROADCASTSS SCALE(row), scale; \
-	VMULPS       scale, u, u; \
-	VMULPS       scale, v, v; \
-	STORE_BOTH(row, half, u, v)
+	STORE_BOTH(row, half, u, v, scale)
 
 // func DrawAVX2(d *Draw)
-TEXT ·DrawAVX2(SB), NOSPLIT, $288-8
-	MOVQ d+0(FP), args
+TEXT ·DrawAVX2(SB), 0, $896-8
+	MOVQ    d+0(FP), args
 	LOAD_ARGUMENTS
-	LEAQ 31(SP), frame
-	ANDQ $~31, frame
+	LEAQ    31(SP), frame
+	ANDQ    $~31, frame
+	VMOVDQU Stream_Mix30(stream), Y0
+	VSHUFPS LOWS, (Stream_Mix30+32)(stream), Y0, Y0
+	VMOVDQA Y0, mix30
+	WEAVE(Stream_Mix32, mix32)
+	WEAVE(Stream_Word33, word33)
 
-pair:
+batch:
 	VPBROADCASTQ CONSTANT(DrawConstants_M0), multiplier0
 	VPBROADCASTQ CONSTANT(DrawConstants_M1), multiplier1
 	WORDS(0)
-	WORDS(1)
+	WORDS(2)
 	CMPB         Draw_Uniform(args), $0
 	JNE          uniform
 
-	WITH_BOTH(CONSTANT(DrawConstants_Odd), CONSTANT(DrawConstants_Split), SPLIT)
-	WITH_BOTH(CONSTANT(DrawConstants_Fraction), CONSTANT(DrawConstants_RootHalf), MANTISSA)
-	WITH(CONSTANT(DrawConstants_One), LESS_ONE)
-	WITH_BOTH(CONSTANT(DrawConstants_Ln4), CONSTANT(DrawConstants_Least), EXPONENT)
-	WITH(LOG(7), LEADING)
-	WITH(LOG(6), TERM)
-	WITH(LOG(5), TERM)
-	WITH(LOG(4), TERM)
-	WITH(LOG(3), TERM)
-	WITH(LOG(2), TERM)
-	WITH(LOG(1), TERM)
-	WITH(LOG(0), TERM)
-	EACH(RADIUS)
-
-	WITH_BOTH(CONSTANT(DrawConstants_Unit), CONSTANT(DrawConstants_HalfUnit), ANGLE)
-	WITH(SIN(4), LEADING)
-	WITH(SIN(3), TERM)
-	WITH(SIN(2), TERM)
-	WITH(SIN(1), TERM)
-	WITH(SIN(0), TERM)
-	EACH(SINE)
-	WITH(COS(4), LEADING)
-	WITH(COS(3), TERM)
-	WITH(COS(2), TERM)
-	WITH(COS(1), TERM)
-	WITH(COS(0), TERM)
-	EACH(NORMALS)
+	VBROADCASTSS CONSTANT(DrawConstants_Odd), oddBit
+	VBROADCASTSS CONSTANT(DrawConstants_Split), split
+	VBROADCASTSS CONSTANT(DrawConstants_Fraction), fraction
+	VBROADCASTSS CONSTANT(DrawConstants_RootHalf), rootHalf
+	VBROADCASTSS CONSTANT(DrawConstants_One), one
+	VBROADCASTSS CONSTANT(DrawConstants_Ln4), ln4
+	VBROADCASTSS CONSTANT(DrawConstants_Least), least
+	ALL(SCALED)
+	ALL(SPLIT)
+	VBROADCASTSS LOG(7), e
+	LOG_WITH(6, LOG_LEADING)
+	LOG_WITH(5, LOG_TERM)
+	LOG_WITH(4, LOG_TERM)
+	LOG_WITH(3, LOG_TERM)
+	LOG_WITH(2, LOG_TERM)
+	LOG_WITH(1, LOG_TERM)
+	LOG_WITH(0, LOG_TERM)
+	ALL(SQUARED_RADIUS)
+	NORMALS(0)
+	NORMALS(2)
 
 next:
-	ADDQ $(2*Row__size), rows
+	ADDQ $(BATCH*Row__size), rows
 	CMPQ rows, rowsEnd
-	JCS  pair
+	JCS  batch
 	VZEROUPPER
 	RET
 
 uniform:
-	WITH_BOTH(CONSTANT(DrawConstants_Unit), CONSTANT(DrawConstants_HalfUnit), UNIFORMS)
+	WITH(CONSTANT(DrawConstants_Unit), CONSTANT(DrawConstants_HalfUnit), UNIFORM, 0)
+	EACH(UNIFORM, 2)
 	JMP next

@@ -64,6 +64,23 @@ type Scan struct {
 	Queue                  []uint64
 }
 
+// Sag has the fields of kernel.Sag, which converts to it.
+type Sag struct {
+	Values, Rates, Sags []float64
+	Width               int
+	Jumps               []float64
+	JumpStride          int
+	Gaps                []float64
+	Pace                float64
+}
+
+// Dot has the fields of kernel.Dot, which converts to it.
+type Dot struct {
+	Out, Weights []float64
+	In           []Signals
+	X            *[32]float64
+}
+
 // Crossings is kernel.Crossings.
 type Crossings struct {
 	Columns       []float64

@@ -51,3 +51,13 @@ func RankAVX512(ranks, keys *int32, n int)
 //
 //go:noescape
 func RankAVX2(ranks, keys *int32, n int)
+
+// SagAVX2 computes p.
+//
+//go:noescape
+func SagAVX2(p *Sag)
+
+// DotAVX2 computes p.
+//
+//go:noescape
+func DotAVX2(p *Dot)

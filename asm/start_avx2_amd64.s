@@ -82,7 +82,7 @@ nextHalf:
 	MOVQ Start_Weights(args), weights
 	ADDQ half, weights
 	EACH(BIAS)
-	EACH_LIVE_INPUT(TERM)
+	EACH_LIVE_INPUT(Start_In, TERM, NOP)
 
 	VBROADCASTSD ·Guard+GuardConstants_Magnitude(SB), magnitude
 	VBROADCASTSD ·Guard+GuardConstants_Infinity(SB), infinity

@@ -64,7 +64,7 @@ TEXT ·StartAVX512(SB), NOSPLIT, $0-8
 	MOVQ Start_Bias(args), row
 	MOVQ Start_Weights(args), weights
 	EACH(BIAS)
-	EACH_LIVE_INPUT(TERM)
+	EACH_LIVE_INPUT(Start_In, TERM, NOP)
 
 	VPXORQ       zero, zero, zero
 	VBROADCASTSD ·Guard+GuardConstants_Infinity(SB), infinity

@@ -29,6 +29,25 @@ func (s Set) Product(p *Product) {
 		return
 	}
 	p.check()
+	if p.Rows <= Tile || p.Depth <= depthBlock*3/2 {
+		s.product(p)
+		return
+	}
+	block := *p
+	for k := 0; k < p.Depth; k += depthBlock {
+		block.A, block.B, block.Depth = p.A[k*p.AStep:], p.B[k*p.BStride:], min(depthBlock, p.Depth-k)
+		if p.Live != nil {
+			block.Live = p.Live[k/64:]
+		}
+		s.product(&block)
+		block.Accumulate = true
+	}
+}
+
+// depthBlock rows of B stay in the first-level cache while all of A passes.
+const depthBlock = 128
+
+func (s Set) product(p *Product) {
 	switch s {
 	case AVX512:
 		asm.ProductAVX512((*asm.Product)(p))

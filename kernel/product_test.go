@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,6 +55,33 @@ func TestProductRefusesWhatWouldLeaveItsOperands(t *testing.T) {
 			}()
 			kernel.Active().Product(&p)
 		})
+	}
+}
+
+// A deep product is cut into blocks, but not if it has a single row.
+func TestBlockingADeepProductChangesNoBit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for _, depth := range []int{193, 256, 450} {
+		for _, masked := range []bool{false, true} {
+			whole, _ := packedProduct(kernel.Tile+1, depth, masked)
+			for _, values := range [][]float64{whole.A, whole.B, whole.C} {
+				for i := range values {
+					values[i] = rng.Float64()
+				}
+			}
+			kernel.Active().Product(&whole)
+			for i := range whole.Rows {
+				row := whole
+				row.Rows, row.A, row.C = 1, whole.A[i*depth:], kernel.Aligned(kernel.Panel)
+				if masked {
+					row.Live = whole.Live[i/kernel.Tile*whole.LiveStride:]
+				}
+				kernel.Active().Product(&row)
+				if !slices.Equal(row.C, whole.C[i*kernel.Panel:][:kernel.Panel]) {
+					t.Fatalf("depth %d, masked %t: row %d differs", depth, masked, i)
+				}
+			}
+		}
 	}
 }
 

@@ -43,8 +43,7 @@ type Start struct {
 
 // Start computes p.
 func (s Set) Start(p *Start) {
-	last := len(p.In) - 1
-	if (last*Panel+bits.Len32(p.In[last].Live))*Panel > len(p.Weights) {
+	if liveExtent(p.In)*Panel > len(p.Weights) {
 		panic("kernel: a live input has no weights")
 	}
 	switch s {
@@ -55,4 +54,10 @@ func (s Set) Start(p *Start) {
 	default:
 		startGeneric(p)
 	}
+}
+
+// liveExtent bounds the numbers of the live inputs, of which there is at least a panel.
+func liveExtent(in []Signals) int {
+	last := len(in) - 1
+	return last*Panel + bits.Len32(in[last].Live)
 }

@@ -2,7 +2,6 @@ package chord
 
 import (
 	"context"
-	"slices"
 
 	"github.com/crease/crease/engine/internal/packed"
 	"github.com/crease/crease/engine/internal/walk"
@@ -23,14 +22,7 @@ func New(net *network.Network, o Options) (*Tracer, error) {
 	if err := net.Check(); err != nil {
 		return nil, err
 	}
-	laid := packed.New(slices.Concat([]int{net.Dim()}, net.Widths(), []int{net.Outputs()}))
-	for l, layer := range net.Hidden() {
-		for j, bias := range layer.Bias {
-			laid.SetNeuron(l, j, layer.Row(j), bias, layer.SlopeOf(j))
-		}
-	}
-	laid.SetHead(net.Head().Weight)
-	return newTracer(laid, o), nil
+	return newTracer(packed.Pack(net.Layers), o), nil
 }
 
 func newTracer(net *packed.Net, o Options) *Tracer {

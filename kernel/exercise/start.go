@@ -18,21 +18,24 @@ func benchStart(o *Operands) Load {
 	return Load{Call: func(s kernel.Set) { s.Start(p) }, Items: inputs, Unit: "input", Flops: 7 * weights, Bytes: 8 * weights}
 }
 
-// newStart makes each input live with a chance of so many quarters.
 func newStart(o *Operands, inputs, quarters int) *kernel.Start {
-	p := &kernel.Start{
-		Neurons: one[kernel.Neurons](o), Gates: newGates(o), Out: one[kernel.Signals](o),
-		In:      Zeros[kernel.Signals](o, max(1, kernel.Panels(inputs))),
+	return &kernel.Start{
+		Neurons: one[kernel.Neurons](o), Gates: newGates(o), Out: one[kernel.Signals](o), In: newSignals(o, inputs, quarters),
 		Weights: o.Floats(inputs * kernel.Panel), Bias: (*[kernel.Panel]float64)(o.Floats(kernel.Panel)),
 	}
+}
+
+// newSignals makes each input live with a chance of so many quarters.
+func newSignals(o *Operands, inputs, quarters int) []kernel.Signals {
+	signals := Zeros[kernel.Signals](o, max(1, kernel.Panels(inputs)))
 	for i := range inputs {
-		in, lane := &p.In[i/kernel.Panel], i%kernel.Panel
+		in, lane := &signals[i/kernel.Panel], i%kernel.Panel
 		in.Value[lane], in.Rate[lane], in.Size[lane] = o.Float(), o.Float(), o.Float()
 		if o.IntN(4) < quarters {
 			in.Live |= 1 << lane
 		}
 	}
-	return p
+	return signals
 }
 
 func newGates(o *Operands) *kernel.Gates {

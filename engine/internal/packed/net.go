@@ -57,9 +57,9 @@ type Net struct {
 	headRow, headSize int
 }
 
-// New returns a network of zeros, with no gates set. sizes lists the inputs,
+// newNet returns a network of zeros, with no gates set. sizes lists the inputs,
 // the hidden widths and the outputs.
-func New(sizes []int) *Net {
+func newNet(sizes []int) *Net {
 	depth := len(sizes) - 2
 	n := &Net{Dim: sizes[0], Outputs: sizes[depth+1], Layers: make([]Layer, depth)}
 	rows, neurons := 0, 0
@@ -93,24 +93,41 @@ func (n *Net) Head(output int) []float64 {
 	return n.arena[n.headRow*panel+output*n.headSize:][:n.headSize]
 }
 
-// SetNeuron stores neuron j of hidden layer l.
-func (n *Net) SetNeuron(l, j int, weights []float64, bias, slope float64) {
-	layer := &n.Layers[l]
-	column := layer.Panel(j / panel)[j%panel:]
-	for i, w := range weights {
-		column[i*panel] = n.note(w)
-	}
-	layer.Bias[j] = n.note(bias)
-	n.setGate(layer, j, slope)
-}
+// dense is a network.Layer, which cannot be imported from here.
+type dense = struct{ Weight, Bias, Slope []float64 }
 
-// SetHead stores the head's weights, which come one row per output.
-func (n *Net) SetHead(weights []float64) {
-	inputs := len(weights) / n.Outputs
-	for i, w := range weights {
+// Pack lays out the layers of a network that has passed its check.
+func Pack[L ~dense](layers []L) *Net {
+	first, head := dense(layers[0]), dense(layers[len(layers)-1])
+	sizes := []int{len(first.Weight) / len(first.Bias)}
+	for _, layer := range layers {
+		sizes = append(sizes, len(dense(layer).Bias))
+	}
+	n := newNet(sizes)
+	for l := range n.Layers {
+		n.setLayer(&n.Layers[l], dense(layers[l]))
+	}
+	inputs := len(head.Weight) / n.Outputs
+	for i, w := range head.Weight {
 		n.Head(i / inputs)[i%inputs] = n.note(w)
 	}
 	n.mixProbe()
+	return n
+}
+
+func (n *Net) setLayer(layer *Layer, from dense) {
+	for j, bias := range from.Bias {
+		column := layer.Panel(j / panel)[j%panel:]
+		for i, w := range from.Weight[j*layer.Inputs:][:layer.Inputs] {
+			column[i*panel] = n.note(w)
+		}
+		layer.Bias[j] = n.note(bias)
+		slope := 0.0
+		if from.Slope != nil {
+			slope = from.Slope[j]
+		}
+		n.setGate(layer, j, slope)
+	}
 }
 
 func (n *Net) setGate(layer *Layer, j int, slope float64) {

@@ -49,7 +49,7 @@ type Random struct {
 
 // NewRandom prepares the networks of a seed. Select one before use.
 func NewRandom(law Law, seed uint64) *Random {
-	r := &Random{Net: New(law.Sizes), set: kernel.Active(), seed: seed}
+	r := &Random{Net: newNet(law.Sizes), set: kernel.Active(), seed: seed}
 	r.draw = kernel.Draw{Out: r.arena, Stream: &r.stream, Uniform: law.Init == "torch"}
 	need := func(first, count int, scale float32) {
 		for i := 0; i < count && scale != 0; i++ {

@@ -35,14 +35,16 @@ func (j *jumps) prepare(steps, panels int, last bool) bool {
 	return true
 }
 
-// liveMasks gives, for each tile of the rows from first on, the outputs through
+// maskWords is the length of a product's mask over so many panels of inputs.
+func maskWords(panels int) int { return (panels + 1) / 2 }
+
+// addLiveMasks appends, for each tile of the rows from first on, the outputs through
 // which some jump of the tile passes. Neighbouring breakpoints share almost all
 // their gates, so that leaves out nearly half of a product.
-func (j *jumps) liveMasks(first, rows int, gates []kernel.Gates, signals []kernel.Signals) (masks []uint64, words int) {
-	words = (len(gates) + 1) / 2
-	j.masks = resize(j.masks, (rows+kernel.Tile-1)/kernel.Tile*words)
-	masks = j.masks
-	clear(masks)
+func (j *jumps) addLiveMasks(first, rows int, gates []kernel.Gates, signals []kernel.Signals) {
+	words, had := maskWords(len(gates)), len(j.masks)
+	j.masks = append(j.masks, make([]uint64, (rows+kernel.Tile-1)/kernel.Tile*words)...)
+	masks := j.masks[had:]
 	for p := range gates {
 		signs := j.signs[p*j.steps+1+first:][:rows]
 		leaky, live, shift := gates[p].Leaky, signals[p].Live, uint(p)%2*panel
@@ -59,5 +61,4 @@ func (j *jumps) liveMasks(first, rows int, gates []kernel.Gates, signals []kerne
 			masks[at] |= uint64(open&live) << shift
 		}
 	}
-	return masks, words
 }

@@ -59,27 +59,37 @@ func (w *Walker) findKinks() bool {
 // probeSees says whether the square of the probe's jump at an inherited
 // breakpoint exceeds bound.
 func (w *Walker) probeSees(row int, bound float64) bool {
-	s := (*[kernel.ProbeLanes]float64)(w.jumps.values[row*kernel.ProbeLanes:])
-	jump := ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]))
+	jump := w.probeJump(row)
 	return jump*jump > bound
+}
+
+func (w *Walker) probeJump(row int) float64 {
+	s := (*[kernel.ProbeLanes]float64)(w.jumps.values[row*kernel.ProbeLanes:])
+	return ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]))
 }
 
 // headSize is Σ weight²·Size over the last layer's outputs.
 func headSize(weights []float64, signals []kernel.Signals) float64 {
-	var s0, s1, s2, s3 float64
+	total := 0.0
 	for p := range signals {
-		w, size := (*[panel]float64)(weights[p*panel:]), &signals[p].Size
-		for j := 0; j <= panel-4; j += 4 {
-			s0 += float64(w[j] * w[j] * size[j])
-			s1 += float64(w[j+1] * w[j+1] * size[j+1])
-			s2 += float64(w[j+2] * w[j+2] * size[j+2])
-			s3 += float64(w[j+3] * w[j+3] * size[j+3])
-		}
+		total += weighedSquares(weights[p*panel:][:panel], signals[p].Size[:])
 	}
-	if total := (s0 + s1) + (s2 + s3); total > 0 {
+	if total > 0 {
 		return total
 	}
 	return math.Inf(1)
+}
+
+// weighedSquares is Σ x²·weight, over a multiple of four terms.
+func weighedSquares(x, weights []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(x) >= 4 && len(weights) >= 4; x, weights = x[4:], weights[4:] {
+		s0 += float64(x[0] * x[0] * weights[0])
+		s1 += float64(x[1] * x[1] * weights[1])
+		s2 += float64(x[2] * x[2] * weights[2])
+		s3 += float64(x[3] * x[3] * weights[3])
+	}
+	return (s0 + s1) + (s2 + s3)
 }
 
 // Neuron splits a hidden neuron's number into its layer and its place there.

@@ -47,6 +47,9 @@ type Walker struct {
 	crossings kernel.Crossings
 	sorter    sorter
 	upTo      []int32
+	chunks    []chunk
+	screening screening
+	screen    screen
 
 	start    kernel.Start
 	product  kernel.Product
@@ -56,7 +59,7 @@ type Walker struct {
 
 // New returns a walker for a stored network.
 func New(net *packed.Net) *Walker {
-	w := &Walker{set: kernel.Active(), net: net, Switches: make([]int, len(net.Layers))}
+	w := &Walker{set: kernel.Active(), net: net, Switches: make([]int, len(net.Layers)), screening: usualScreening}
 	widest := 1
 	for l := range net.Layers {
 		panels := len(net.Layers[l].Gates)

@@ -1,0 +1,90 @@
+package walk
+
+import "github.com/crease/crease/kernel"
+
+// A panel takes its breakpoints in chunks, so that its products are scanned
+// while they are still in the first-level cache. It takes a group of chunks
+// before the next panel does, so that its weights are fetched once for them all,
+// and a group's rows stay in the second-level cache from panel to panel.
+const (
+	chunkSteps = 96
+	chunkRows  = 8 * kernel.Tile
+	groupSteps = 4096
+	groupRows  = 2 * chunkRows
+)
+
+// position is a step, and the number of rows up to it. A row is the jump of a
+// breakpoint from before the previous layer, which needs a product.
+type position struct{ step, row int }
+
+// chunk is the steps after from, up to and including to.
+type chunk struct {
+	from, to position
+	live     int // where its tiles' masks start
+}
+
+// planChunks plans the group that starts at from and ends by step end, and says where it ends.
+func (w *Walker) planChunks(l int, from position, end int) position {
+	w.chunks, w.jumps.masks = w.chunks[:0], w.jumps.masks[:0]
+	end = min(end, from.step+groupSteps)
+	for lastRow := from.row + groupRows; from.step < end && from.row < lastRow; {
+		c := chunk{from: from, to: position{min(from.step+chunkSteps, end), from.row}, live: len(w.jumps.masks)}
+		if l >= 2 {
+			c.to = w.takeRows(from, c.to.step)
+			w.jumps.addLiveMasks(from.row, c.to.row-from.row, w.net.Layers[l-1].Gates, w.in)
+		}
+		w.chunks, from = append(w.chunks, c), c.to
+	}
+	return from
+}
+
+// takeRows moves from at towards step end, by at most chunkRows rows.
+func (w *Walker) takeRows(at position, end int) position {
+	fresh, rows, steps := w.scan.FirstOrigin, 0, w.steps[at.step+1:end+1]
+	for k := range steps {
+		if rows += int(uint64(steps[k].Origin-fresh) >> 63); rows > chunkRows {
+			return position{at.step + k, at.row + chunkRows}
+		}
+	}
+	return position{end, at.row + rows}
+}
+
+// scanChunks takes the panel that w.scan describes through the planned chunks.
+// It returns false once the layer has more than limit crossings.
+func (w *Walker) scanChunks(jumps []float64, signs []uint32, limit int) bool {
+	s, p := &w.scan, &w.product
+	for i := range w.chunks {
+		c := &w.chunks[i]
+		if p.Rows = c.to.row - c.from.row; p.Rows > 0 {
+			p.A, p.AStride = w.jumps.values[c.from.row*w.jumps.stride:], w.jumps.stride
+			p.B, p.Depth = s.Weights, len(s.Weights)/panel
+			p.Live, p.LiveStride = w.jumps.masks[c.live:], maskWords(len(w.in))
+			w.set.Product(p)
+		}
+		first := c.from.step
+		s.Steps, s.FirstCell = w.steps[first:c.to.step+1], int32(first)
+		s.Jumps, s.Signs = jumps[first*s.JumpStride:], signs[first:]
+		if room := w.crossings.Count + len(s.Steps)*panel; room > w.crossings.Stride {
+			growCrossings(&w.crossings, room)
+		}
+		w.set.Scan(s)
+		if w.crossings.Count > limit {
+			return false
+		}
+	}
+	return true
+}
+
+func growCrossings(c *kernel.Crossings, room int) {
+	// Columns that are nine cache lines off a page apart do not evict each other.
+	stride := (2*room+511)&^511 + 72
+	grown := kernel.Crossings{
+		Columns: kernel.Aligned(kernel.Columns * stride), Places: make([]kernel.Place, stride), Keys: make([]int32, stride),
+		Stride: stride, Count: c.Count,
+	}
+	for column := range kernel.Columns {
+		copy(grown.Columns[column*stride:], c.Columns[column*c.Stride:][:c.Count])
+	}
+	copy(grown.Places, c.Places)
+	*c = grown
+}

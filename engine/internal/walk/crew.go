@@ -1,0 +1,176 @@
+package walk
+
+import (
+	"math/bits"
+
+	"github.com/crease/crease/engine/internal/packed"
+	"github.com/crease/crease/kernel"
+)
+
+// rest is the lane that stands for the neurons outside the crew.
+const rest = panel - 1
+
+// crew is a panel of last-layer neurons that may switch within a stretch of
+// intervals. All others keep their gates there, so the probe sees them as one
+// pass-through unit, whose weights are their part of the probe's gradient.
+type crew struct {
+	chosen  []uint32 // by panel
+	members [rest]int32
+
+	// gradient is the probe's, by input, at the start of the stretch.
+	gradient, scratch []float64
+
+	weights             []float64
+	bias, probe, shares [panel]float64
+	gates               kernel.Gates
+	neurons             kernel.Neurons
+	in, out             []kernel.Signals
+	dot                 kernel.Dot
+}
+
+func (c *crew) reset(inputs, inputPanels int) {
+	if c.weights == nil {
+		c.weights, c.gradient, c.scratch = kernel.Aligned(inputs*panel), make([]float64, inputs), make([]float64, inputs)
+		c.in, c.out = packed.Aligned[kernel.Signals](inputPanels), packed.Aligned[kernel.Signals](1)
+	}
+	clear(c.gradient)
+}
+
+// enrol adds panel p of layer l, with its gates as at t = 0, to the gradient.
+func (c *crew) enrol(w *Walker, l, p int) {
+	layer := &w.net.Layers[l]
+	c.shares = [panel]float64(w.net.Probe[p*panel:])
+	gate(&c.shares, &layer.Gates[p], w.startOn[l][p])
+	c.addShares(w, c.gradient, layer.Panel(p))
+}
+
+// gate multiplies the shares of the neurons that are not on by their slopes.
+func gate(shares *[panel]float64, gates *kernel.Gates, on uint32) {
+	for off := ^on; off != 0; off &= off - 1 {
+		j := bits.TrailingZeros32(off)
+		shares[j] *= gates.Slope[j]
+	}
+}
+
+func (c *crew) addShares(w *Walker, to, weights []float64) {
+	c.dot = kernel.Dot{Out: to, Weights: weights, In: w.in, X: &c.shares}
+	w.set.Dot(&c.dot)
+}
+
+// choose takes the neurons that are near zero from interval first on, for as
+// long as they fit one crew, and says at which checkpoint that ends. The first
+// interval is always taken.
+func (c *crew) choose(near []uint32, panels, first int) int {
+	c.chosen = append(c.chosen[:0], near[first*panels:][:panels]...)
+	end := first + 1
+	for ; end*panels < len(near); end++ {
+		more, count := near[end*panels:][:panels], 0
+		for p, chosen := range c.chosen {
+			count += bits.OnesCount32(chosen | more[p])
+		}
+		if count > rest {
+			break
+		}
+		for p := range c.chosen {
+			c.chosen[p] |= more[p]
+		}
+	}
+	return end
+}
+
+// walk takes the chosen neurons between two checkpoints, in as many crews as they need.
+func (c *crew) walk(w *Walker, l, first, end, limit int) bool {
+	s, width := &w.screen, len(w.in)*panel
+	for p := range c.in {
+		in, at := &c.in[p], first*width+p*panel
+		in.Value, in.Rate = [panel]float64(s.values[at:]), [panel]float64(s.rates[at:])
+		in.Size, in.Live = w.in[p].Size, w.in[p].Live
+	}
+	// The whole gradient goes with the first crew, and each takes its own part out.
+	copy(c.scratch, c.gradient)
+	for more := true; more; clear(c.scratch) {
+		more = c.gather(w, l)
+		if !c.walkOnce(w, l, s.checkpoints[first], s.checkpoints[end].step, limit) {
+			return false
+		}
+	}
+	return true
+}
+
+// gather moves a crew of the chosen neurons into the panel, and says whether any are left.
+func (c *crew) gather(w *Walker, l int) (more bool) {
+	layer, count := &w.net.Layers[l], 0
+	var columns [rest]int
+	c.gates, c.probe = kernel.Gates{}, [panel]float64{} // so spare lanes count for nothing
+	for p := range c.chosen {
+		for ; c.chosen[p] != 0 && count < rest; c.chosen[p] &= c.chosen[p] - 1 {
+			lane := bits.TrailingZeros32(c.chosen[p])
+			j := p*panel + lane
+			c.members[count], columns[count] = int32(j), p*layer.Inputs*panel+lane
+			c.bias[count], c.probe[count], c.gates.Slope[count] = layer.Bias[j], w.net.Probe[j], layer.Slope(j)
+			count++
+		}
+		more = more || c.chosen[p] != 0
+	}
+	c.gates.Switching = 1<<count - 1
+	// A block of rows at a time stays in cache from lane to lane.
+	for at := 0; at < len(c.weights); at += panel * panel {
+		block := c.weights[at:min(at+panel*panel, len(c.weights))]
+		for lane, column := range columns[:count] {
+			copyColumn(block[lane:], layer.Weights[at+column:])
+		}
+	}
+	return more
+}
+
+// copyColumn copies every panel-th value.
+func copyColumn(to, from []float64) {
+	const eight = 7*panel + 1
+	i := 0
+	for ; i+eight <= len(to); i += 8 * panel {
+		t, f := (*[eight]float64)(to[i:i+eight]), (*[eight]float64)(from[i:i+eight])
+		t[0], t[panel], t[2*panel], t[3*panel] = f[0], f[panel], f[2*panel], f[3*panel]
+		t[4*panel], t[5*panel], t[6*panel], t[7*panel] = f[4*panel], f[5*panel], f[6*panel], f[7*panel]
+	}
+	for ; i < len(to); i += panel {
+		to[i] = from[i]
+	}
+}
+
+func (c *crew) walkOnce(w *Walker, l int, at position, end, limit int) bool {
+	w.set.Start(&kernel.Start{Neurons: &c.neurons, Gates: &c.gates, Out: &c.out[0], In: c.in, Weights: c.weights, Bias: &c.bias})
+	for j, share := range &c.probe {
+		c.shares[j] = -share
+	}
+	gate(&c.shares, &c.gates, c.neurons.On)
+	taken := c.shares
+	c.addShares(w, c.scratch, c.weights)
+	for i, weight := range c.scratch {
+		c.weights[i*panel+rest] = weight
+	}
+
+	s, listed := &w.scan, w.crossings.Count
+	c.probe[rest], c.gates.Slope[rest] = 1, 1
+	s.Weights, s.Neurons, s.Gates, s.Out, s.Probe, s.FirstNeuron = c.weights, &c.neurons, &c.gates, &c.out[0], &c.probe, 0
+	for at.step < end {
+		at = w.planChunks(l, at, end)
+		if !w.scanChunks(w.nextJumps.values, w.nextJumps.signs, limit) {
+			return false
+		}
+	}
+	places := w.crossings.Places[listed:w.crossings.Count]
+	for i := range places {
+		places[i].Neuron = c.members[places[i].Neuron]
+	}
+
+	if end < len(w.steps)-1 {
+		c.shares = c.probe
+		gate(&c.shares, &c.gates, c.neurons.On)
+		for j := range rest {
+			c.shares[j] += taken[j]
+		}
+		c.shares[rest] = 0
+		c.addShares(w, c.gradient, c.weights)
+	}
+	return c.neurons.Doubtful == 0
+}

@@ -1,0 +1,169 @@
+package walk
+
+import (
+	"context"
+	"math"
+	"math/bits"
+
+	"github.com/crease/crease/kernel"
+)
+
+// The last layer hands no jumps on, so only its neurons that come near zero need
+// to be walked. The screen finds those from the layer's values at a few checkpoints.
+//
+// Between two checkpoints, input i strays from its chord by at most sag_i. By
+// Cauchy–Schwarz, neuron j then strays from its own by at most
+//
+//	|Σ W_ji·sag_i| ≤ √(Σ W_ji²·Size_i)·√(Σ sag_i²/Size_i) ≤ √(Size_j·bend).
+//
+// If z_j is further than that from zero at both, on one side, it stays there.
+type screen struct {
+	checkpoints []position
+	// values and rates hold the inputs at each checkpoint, a row for each.
+	values, rates []float64
+	// bends[c] is the share of its Size that z² must exceed at both ends of interval c.
+	bends []float64
+	// near[c·panels + p] marks the neurons of panel p that may switch in interval c.
+	near []uint32
+
+	inverseSizes, sags, z []float64
+	live                  []uint64
+	sag                   kernel.Sag
+	product               kernel.Product
+	crew                  crew
+}
+
+// screening says when a last layer is screened, and how finely. No choice changes a count.
+type screening struct {
+	// panels and rows are the least that repay it. A tile of checkpoints serves so many steps.
+	panels, rows, steps int
+}
+
+var usualScreening = screening{panels: 4, rows: 96, steps: 100}
+
+func (w *Walker) worthScreening(l int) bool {
+	return l >= 2 && len(w.net.Layers[l].Gates) >= w.screening.panels && len(w.steps)-2-w.Switches[l-1] >= w.screening.rows
+}
+
+// crossScreened does crossLayer's job on the last layer.
+func (w *Walker) crossScreened(ctx context.Context, l, limit int) bool {
+	layer, s := &w.net.Layers[l], &w.screen
+	w.chartInputs()
+	s.crew.reset(layer.Inputs, len(w.in))
+	s.near = resize(s.near, len(s.bends)*len(layer.Gates))
+	for p := range layer.Gates {
+		w.startPanel(l, p)
+		w.screenPanel(l, p)
+		s.crew.enrol(w, l, p)
+		// Size bounds the square of any one jump, so it can stand in for Energy.
+		for j, size := range &w.neurons[p].Size {
+			w.out[p].Size[j] = math.FMA(size, layer.Gain+w.scan.Spread, kernel.Floor)
+		}
+	}
+	for c := 0; c < len(s.bends); {
+		next := s.crew.choose(s.near, len(layer.Gates), c)
+		if ctx.Err() != nil || !s.crew.walk(w, l, c, next, limit) {
+			return false
+		}
+		c = next
+	}
+	return true
+}
+
+// maxIntervals keeps the checkpoints few beside a huge number of steps.
+const maxIntervals = 64 * kernel.Tile
+
+// chartInputs places the checkpoints, and finds the inputs and the bends there.
+func (w *Walker) chartInputs() {
+	s, steps, width := &w.screen, len(w.steps)-1, len(w.in)*panel
+	intervals := min((1+steps/w.screening.steps)*kernel.Tile, maxIntervals, steps)
+	s.values, s.rates = resize(s.values, (intervals+1)*width), resize(s.rates, (intervals+1)*width)
+	s.inverseSizes, s.sags, s.z = resize(s.inverseSizes, width), resize(s.sags, width), resize(s.z, intervals*panel)
+	s.live = resize(s.live, maskWords(len(w.in)))
+	clear(s.live)
+	clear(s.inverseSizes)
+	for p := range w.in {
+		in := &w.in[p]
+		copy(s.values[p*panel:], in.Value[:])
+		copy(s.rates[p*panel:], in.Rate[:])
+		s.live[p/2] |= uint64(in.Live) << (p % 2 * panel)
+		for live := in.Live; live != 0; live &= live - 1 {
+			lane := bits.TrailingZeros32(live)
+			s.inverseSizes[p*panel+lane] = 1 / in.Size[lane]
+		}
+	}
+	s.checkpoints, s.bends = append(s.checkpoints[:0], position{}), s.bends[:0]
+	for c := range intervals {
+		s.checkpoints = append(s.checkpoints, w.chartInterval(c, (c+1)*steps/intervals))
+		// (√bend + c)² ≤ (1 + 1/64)·bend + 65·c², where c is the guard's margin.
+		s.bends = append(s.bends, math.FMA(weighedSquares(s.sags, s.inverseSizes), 1+1.0/64, 65*kernel.Margin))
+	}
+}
+
+// chartInterval takes the inputs from checkpoint c to step end, and leaves their sags.
+func (w *Walker) chartInterval(c, end int) position {
+	s, from, width := &w.screen, w.screen.checkpoints[c], len(w.in)*panel
+	steps, fresh := w.steps[from.step+1:end+1], w.scan.FirstOrigin
+	first, last := w.steps[from.step].T, w.steps[end].T
+	p := &s.sag
+	gaps, rows, t := resize(p.Gaps, len(steps)+1), 0, first
+	for k := range steps {
+		if gaps[rows] = steps[k].T - t; steps[k].Origin < fresh {
+			rows, t = rows+1, steps[k].T
+		}
+	}
+	gaps[rows] = last - t
+	*p = kernel.Sag{
+		Values: s.values[c*width:], Rates: s.rates[c*width:], Sags: s.sags, Width: width,
+		Jumps: w.jumps.values[from.row*w.jumps.stride:], JumpStride: w.jumps.stride, Gaps: gaps[:rows+1], Pace: 1 / (last - first),
+	}
+	w.set.Sag(p)
+	// A switch in the previous layer bends only its own output.
+	values, rates := p.Values[width:], p.Rates[width:]
+	for k := range steps {
+		if step := &steps[k]; step.Origin >= fresh {
+			i, rise := step.Origin-fresh, float64(step.Scale*(last-step.T))
+			values[i] += rise
+			rates[i] += step.Scale
+			s.sags[i] = math.FMA(math.Abs(rise), (step.T-first)*p.Pace, s.sags[i])
+		}
+	}
+	return position{end, from.row + rows}
+}
+
+// screenPanel fills near for panel p, which has been started.
+func (w *Walker) screenPanel(l, p int) {
+	layer, s, n, width := &w.net.Layers[l], &w.screen, &w.neurons[p], len(w.in)*panel
+	s.product = kernel.Product{
+		C: s.z, CStride: panel, A: s.values[width:], AStride: width, AStep: 1, B: layer.Panel(p), BStride: panel,
+		Rows: len(s.bends), Depth: layer.Inputs, Live: s.live,
+	}
+	w.set.Product(&s.product)
+	var suspects uint32
+	for j, size := range &n.Size {
+		if size != 0 {
+			suspects |= 1 << j
+		}
+	}
+	suspects &= layer.Gates[p].Switching
+	before, bias := &n.Z, (*[panel]float64)(layer.Bias[p*panel:])
+	for c, bend := range s.bends {
+		after := (*[panel]float64)(s.z[c*panel:])
+		var far uint32
+		for j := panel - 1; j >= 0; j-- {
+			a, b := before[j], after[j]+bias[j]
+			after[j] = b
+			// If a·b passes too, a and b have one sign.
+			bound := bend * n.Size[j]
+			far = far<<1 | bit(a*a > bound)&bit(b*b > bound)&bit(a*b > bound)
+		}
+		s.near[c*len(layer.Gates)+p], before = suspects&^far, after
+	}
+}
+
+func bit(b bool) uint32 {
+	if b {
+		return 1
+	}
+	return 0
+}
