@@ -39,12 +39,25 @@ func (f *learnFlags) read(ctx context.Context, a *app, path string) (train.Data,
 	if err != nil {
 		return train.Data{}, err
 	}
-	for _, name := range t.Features {
-		if strings.EqualFold(name, "id") {
+	for i, name := range t.Features {
+		switch {
+		case strings.EqualFold(name, "id") || strings.EqualFold(name, "index"):
 			a.note("the column %q is taken as a feature; leave it out with --drop %[1]s", name)
+		case i == 0 && numbersTheRows(t.Rows):
+			a.note("the first feature only numbers the rows; leave it out with --drop")
 		}
 	}
 	return train.Data{Rows: t.Rows, Labels: t.Labels, Classes: t.Classes}, nil
+}
+
+// numbersTheRows reports a first column that rises by 1 in each row.
+func numbersTheRows(rows [][]float64) bool {
+	for i, row := range rows {
+		if row[0] != rows[0][0]+float64(i) {
+			return false
+		}
+	}
+	return len(rows) > 2
 }
 
 // describeData writes "569 rows, 30 features, 2 classes".
