@@ -59,8 +59,8 @@ type Writer struct {
 	separator byte
 	line      []byte
 
-	parquet *parquet.Writer // nil for text
-	values  []parquet.Value // of the rows that it has yet to be given
+	parquet *parquet.GenericWriter[any] // nil for text
+	values  []parquet.Value             // of the rows that it has yet to be given
 	batch   []parquet.Row
 }
 
@@ -102,7 +102,7 @@ func Create(path string, columns []Column) (*Writer, error) {
 	w := &Writer{path: path, file: file, columns: columns, separator: ','}
 	switch extension(path) {
 	case ".parquet":
-		w.parquet = parquet.NewWriter(file, parquet.NewSchema("table", fields), parquet.Compression(&parquet.Snappy),
+		w.parquet = parquet.NewGenericWriter[any](file, parquet.NewSchema("table", fields), parquet.Compression(&parquet.Snappy),
 			parquet.MaxRowsPerRowGroup(int64(max(1024, groupValues/len(columns)))),
 			parquet.PageBufferSize(min(1<<18, max(1<<13, 8*groupValues/len(columns)))))
 		return w, nil
