@@ -83,7 +83,7 @@ func (s *session) modelSegments(ctx context.Context) error {
 }
 
 // modelPlanes cuts planes of two inputs, the others being 0, and halves each box
-// until rationals can judge it.
+// until rationals can judge it. It starts wide, as two inputs of many move little.
 func (s *session) modelPlanes(ctx context.Context) error {
 	if s.Model.Dim() < 2 {
 		return nil
@@ -93,7 +93,7 @@ func (s *session) modelPlanes(ctx context.Context) error {
 		centre := specimen.New(s.Seed, uint64(i)).Point(2)
 		c := section{name: fmt.Sprint("plane ", i), net: onTwoInputs(s.Model, i%(s.Model.Dim()-1))}
 		err := plane.ErrTooManyCells
-		for half := 1.0; errors.Is(err, plane.ErrTooManyCells); half /= 2 {
+		for half := 64.0; errors.Is(err, plane.ErrTooManyCells); half /= 2 {
 			c.box = [4]float64{centre[0] - half, centre[0] + half, centre[1] - half, centre[1] + half}
 			_, err = plane.Count(ctx, c.net, c.plane(), plane.Options{Threads: 1, MaxCells: max(4, affordable(c.net)/4)})
 		}
