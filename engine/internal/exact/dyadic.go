@@ -6,43 +6,35 @@ import (
 	"math/bits"
 )
 
-// noExponent is the exponent of 0, which is a whole multiple of any power of two.
-const noExponent = math.MaxInt32
-
-// split writes v as an odd integer times 2^exponent.
-func split(v float64) (odd int64, exponent int) {
-	if v == 0 {
-		return 0, noExponent
-	}
+// splitMagnitude writes |v|, which is not 0, as an odd integer times 2^exponent.
+func splitMagnitude(v float64) (odd uint64, exponent int) {
 	raw := math.Float64bits(v)
-	mantissa, biased := raw&(1<<52-1), int(raw>>52&0x7FF)
-	if biased > 0 {
-		mantissa |= 1 << 52
-	}
+	biased := raw >> 52 & 0x7FF
+	mantissa := raw&(1<<52-1) | min(biased, 1)<<52
 	zeros := bits.TrailingZeros64(mantissa)
-	odd = int64(mantissa >> zeros)
-	if v < 0 {
-		odd = -odd
-	}
-	return odd, max(biased, 1) - 1075 + zeros
+	return mantissa >> (zeros & 63), int(max(biased, 1)) - 1075 + zeros
 }
+
+func signBit(v float64) uint { return uint(math.Float64bits(v) >> 63) }
 
 // leastExponent is the largest e ≤ most for which every value is a whole multiple of 2^e.
 func leastExponent(most int, values ...float64) int {
 	for _, v := range values {
-		_, exponent := split(v)
-		most = min(most, exponent)
+		if v != 0 {
+			_, exponent := splitMagnitude(v)
+			most = min(most, exponent)
+		}
 	}
 	return most
 }
 
 // setScaled sets z to the whole number v/2^exponent.
 func setScaled(z *big.Int, v float64, exponent int) *big.Int {
-	odd, own := split(v)
-	if odd == 0 {
+	if v == 0 {
 		return z.SetInt64(0)
 	}
-	shift := uint(own - exponent)
+	magnitude, own := splitMagnitude(v)
+	odd, shift := int64(magnitude)*(1-2*int64(signBit(v))), uint(own-exponent)
 	if shift < 63 && odd<<shift>>shift == odd {
 		return z.SetInt64(odd << shift)
 	}

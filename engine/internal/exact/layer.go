@@ -53,20 +53,9 @@ func (s *signals) dropZero() {
 
 func (s *signals) reset() { s.places = s.places[:0] }
 
-// dot sets sum to Σ weights[place·stride]·value, with the weights in units of 2^unit.
-func (t *Tracer) dot(sum *big.Int, weights []float64, stride, unit int, in *signals) *big.Int {
-	sum.SetInt64(0)
-	for k, place := range in.places {
-		if w := weights[place*stride]; w != 0 {
-			sum.Add(sum, t.left.Mul(setScaled(&t.right, w, unit), &in.values[k]))
-		}
-	}
-	return sum
-}
-
 // weigh sets sum to neuron j's weights times in.
 func (t *Tracer) weigh(sum *big.Int, l *layer, j int, in *signals) *big.Int {
-	return t.dot(sum, l.Panel(j / panel)[j%panel:], panel, l.weightUnit, in)
+	return t.sum.dot(sum, l.Panel(j / panel)[j%panel:], panel, l.weightUnit, in)
 }
 
 // aim sets neuron j's gate and root, given the sign of z just after the present t.

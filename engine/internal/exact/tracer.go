@@ -31,6 +31,7 @@ type Tracer struct {
 	// Layer inputs and outputs: their slopes or jumps, and at the start their values.
 	in, out, values   signals
 	left, right, jump big.Int
+	sum               sum
 }
 
 // New returns a tracer for net, whose weights it reads again at each Begin.
@@ -119,7 +120,7 @@ func (t *Tracer) Next() bool {
 	}
 	t.Kink = false
 	for output := 0; output < t.net.Outputs && !t.Kink; output++ {
-		t.Kink = t.dot(&t.jump, t.net.Head(output), 1, t.headUnit, &t.in).Sign() != 0
+		t.Kink = t.sum.dot(&t.jump, t.net.Head(output), 1, t.headUnit, &t.in).Sign() != 0
 	}
 	return true
 }
