@@ -94,7 +94,7 @@ func TestGraphMLHoldsWhatTheTablesDo(t *testing.T) {
 }
 
 func TestPatternsPutNeuronZeroLast(t *testing.T) {
-	if got := hexadecimal([]uint64{1, 0xa}); got != "0x000000000000000a0000000000000001" {
+	if got := Hexadecimal([]uint64{1, 0xa}); got != "0x000000000000000a0000000000000001" {
 		t.Errorf("got %s", got)
 	}
 }
