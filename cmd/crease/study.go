@@ -83,6 +83,10 @@ func (c *studyCommand) measure(ctx context.Context, data train.Data, laws []netw
 	c.options.Threads, c.options.Progress = c.threads, func() { bar.add(1) }
 	var results []*study.Result
 	for _, law := range laws {
+		var err error
+		if c.options.Save, err = c.files.saver(law); err != nil {
+			return results, err
+		}
 		r, err := study.Run(ctx, data, law, c.design, c.options)
 		if r != nil && len(r.Tracks) > 0 {
 			results = append(results, r)

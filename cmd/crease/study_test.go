@@ -13,6 +13,7 @@ import (
 
 	"github.com/crease/crease/cmd/internal/table"
 	"github.com/crease/crease/cmd/internal/wisconsin"
+	"github.com/crease/crease/engine/model"
 )
 
 const wdbcPath = "../internal/wisconsin/wdbc.csv"
@@ -160,5 +161,37 @@ func TestEmbeddedTableIsWhatTheCommandReads(t *testing.T) {
 	got, err := wisconsin.Data()
 	if err != nil || !reflect.DeepEqual([]any{got.Rows, got.Labels, got.Classes}, []any{want.Rows, want.Labels, want.Classes}) {
 		t.Errorf("the embedded table differs from the file; error %v", err)
+	}
+}
+
+func TestStudySavesModelsThatReadTheRawColumns(t *testing.T) {
+	var got struct {
+		Results []struct {
+			Accuracy float64
+			Train    float64 `json:"train_accuracy"`
+		}
+	}
+	dir := filepath.Join(t.TempDir(), "models")
+	invokeJSON(t, &got, "study", wdbcPath, "--label", "diagnosis", "--widths", "4,3", "--splits", "1", "--seeds", "1",
+		"--segments", "1", "--epochs", "5", "--rate", "0.1", "--save-models", dir)
+	if saved, err := os.ReadDir(dir); len(saved) != 2 {
+		t.Fatalf("saved %v (%v), want epochs 0 and 5", saved, err)
+	}
+	m, err := model.Load(filepath.Join(dir, "4,3_bias0.1_split0_seed0_epoch5.safetensors"), model.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := wisconsin.Data()
+	if err != nil {
+		t.Fatal(err)
+	}
+	right := 0.0
+	for i, row := range data.Rows {
+		if m.Network.Eval(row)[0] > 0 == (data.Labels[i] == 1) {
+			right++
+		}
+	}
+	if want := 398*got.Results[0].Train + 171*got.Results[0].Accuracy; math.Abs(right-want) > 1e-9 {
+		t.Errorf("the saved model gets %v rows right, but the study reported %v", right, want)
 	}
 }

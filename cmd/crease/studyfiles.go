@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,11 +15,13 @@ import (
 	"github.com/crease/crease/cmd/internal/outfile"
 	"github.com/crease/crease/cmd/internal/picture"
 	"github.com/crease/crease/cmd/internal/table"
+	"github.com/crease/crease/engine/model"
+	"github.com/crease/crease/engine/network"
 	"github.com/crease/crease/engine/study"
 )
 
-// studyFiles names the tidy table and the figures.
-type studyFiles struct{ tidy, splits, trajectory, graphs string }
+// studyFiles names the tidy table, the figures and the folder of models.
+type studyFiles struct{ tidy, splits, trajectory, graphs, models string }
 
 func (f *studyFiles) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -26,6 +29,7 @@ func (f *studyFiles) register(cmd *cobra.Command) {
 	flags.StringVar(&f.splits, "plot", "", "draw each family's change, by split: .png, .svg or .pdf")
 	flags.StringVar(&f.trajectory, "plot-trajectory", "", "draw the switches against the epoch")
 	flags.StringVar(&f.graphs, "plot-graph", "", "draw the measures of --graph, which it implies, against the epoch")
+	flags.StringVar(&f.models, "save-models", "", "save each network at each checkpoint in this folder, as .safetensors")
 }
 
 func (f *studyFiles) check(input string) error {
@@ -46,6 +50,25 @@ func (f *studyFiles) check(input string) error {
 		}
 	}
 	return table.Check(f.tidy, input)
+}
+
+// saver makes the folder of models, and returns what fills it for one law, or nil.
+func (f *studyFiles) saver(law network.Law) (func(split, seed, epoch int, net *network.Network) error, error) {
+	if f.models == "" {
+		return nil, nil
+	}
+	law, err := law.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	prefix := notation.Widths(law.Widths)
+	if law.Init != network.Torch {
+		prefix += "_bias" + layerVariances(law.BiasVar)
+	}
+	return func(split, seed, epoch int, net *network.Network) error {
+		name := fmt.Sprintf("%s_split%d_seed%d_epoch%d.safetensors", prefix, split, seed, epoch)
+		return model.Save(filepath.Join(f.models, name), net)
+	}, os.MkdirAll(f.models, 0o777)
 }
 
 // inSymbols fits a title above a panel.

@@ -13,6 +13,7 @@ import (
 // split is one division of the rows, standardised, with its families of segments.
 type split struct {
 	training, test train.Data
+	scale          standard.Scale
 	// held lists the held-out rows class by class; class c's start at first[c].
 	held  [][]float64
 	first []int
@@ -46,7 +47,7 @@ func newSplit(data train.Data, d Design, index int) (*split, error) {
 		data = training
 	}
 	scale := standard.Measure(data.Rows)
-	s := &split{training: training, test: test, segments: d.Segments, stream: random.New(d.Seed, random.Segments, uint64(index))}
+	s := &split{training: training, test: test, scale: scale, segments: d.Segments, stream: random.New(d.Seed, random.Segments, uint64(index))}
 	if s.training.Rows, err = scale.Apply(training.Rows); err != nil {
 		return nil, err
 	}

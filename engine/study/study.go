@@ -28,6 +28,10 @@ type Options struct {
 	MaxBreakpoints, MaxCells int
 	// Progress, if set, is called after each epoch of each network. Calls never overlap.
 	Progress func()
+	// Save, if set, is given each network at each checkpoint, with the
+	// standardisation folded in so that it reads the raw features. Calls may
+	// overlap, and an error ends the study.
+	Save func(split, seed, epoch int, net *network.Network) error
 }
 
 // Result holds every measurement of a study.

@@ -59,8 +59,22 @@ func (t *tracker) follow(ctx context.Context, data train.Data, split, seed int) 
 		if track.Checkpoints[i], err = t.checkpoint(ctx, trainer, epoch); err != nil {
 			return Track{}, err
 		}
+		if err := t.save(track, trainer); err != nil {
+			return Track{}, err
+		}
 	}
 	return track, nil
+}
+
+func (t *tracker) save(track Track, trainer *train.Trainer) error {
+	if t.options.Save == nil {
+		return nil
+	}
+	net, err := t.split.scale.Fold(trainer.Network())
+	if err != nil {
+		return err
+	}
+	return t.options.Save(track.Split, track.Seed, trainer.Epoch(), net)
 }
 
 // seedSpacing keeps the networks of nearby seeds from sharing an order of mini-batches.
