@@ -1,11 +1,8 @@
 package asm
 
-// Classify has the fields of kernel.Classify, which converts to it.
-type Classify struct {
-	Above, Below   []uint64
-	Maps           []float64
-	Points         []float64
-	Stride, Panels int
-	Step, Vertices int
-	Tolerance      float64
+// Corner is kernel.Corner.
+type Corner struct {
+	X, Y               float64
+	Positive, Negative uint64
+	Side, Key          uint64
 }

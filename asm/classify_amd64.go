@@ -2,12 +2,12 @@
 
 package asm
 
-// ClassifyAVX512 computes c.
+// ClassifyAVX512 is kernel.Set.Classify.
 //
 //go:noescape
-func ClassifyAVX512(c *Classify)
+func ClassifyAVX512(corners *Corner, count int, maps *float64, stride int, wanted uint64, margin float64) (positive, negative, sure uint64)
 
-// ClassifyAVX2 computes c.
+// ClassifyAVX2 is kernel.Set.Classify.
 //
 //go:noescape
-func ClassifyAVX2(c *Classify)
+func ClassifyAVX2(corners *Corner, count int, maps *float64, stride int, wanted uint64, margin float64) (positive, negative, sure uint64)

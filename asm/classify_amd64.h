@@ -1,57 +1,53 @@
-// What the two classify kernels share: the walk over panels and vertices.
+// What the two classify kernels share: the loop over corners.
 
-#define args DI
-#define maps SI
-#define stride R8
-#define step R9
-#define first R10
-#define end R11
-#define point R12
-#define panel R13
+#define corner DI
+#define left CX
+#define coefficients SI
+#define rowStep R8
+#define mask R9
+#define anyAbove R10
+#define anyBelow R11
+#define allSure R12
 #define above AX
 #define below BX
-#define word CX
-#define out DX
+#define highAbove DX
+#define highBelow R13
+#define bits R15
 
 #define GREATER $0x1E
 #define LESS $0x11
 
-#define A(offset) offset(maps)
-#define B(offset) offset(maps)(stride*1)
-#define C(offset) offset(maps)(stride*2)
+#define A(offset) offset(coefficients)
+#define B(offset) offset(coefficients)(rowStep*1)
+#define C(offset) offset(coefficients)(rowStep*2)
 
-#define START \
-	MOVQ  Classify_Maps(args), maps; \
-	MOVQ  Classify_Stride(args), stride; \
-	SHLQ  $3, stride; \
-	MOVQ  Classify_Step(args), step; \
-	SHLQ  $3, step; \
-	MOVQ  Classify_Points(args), first; \
-	MOVQ  Classify_Vertices(args), end; \
-	DECQ  end; \
-	IMULQ step, end; \
-	ADDQ  first, end; \
-	XORL  panel, panel
-
-// An odd panel's 32 bits join the even one's, so that a word is always stored
-// whole and the caller's load of it is forwarded.
-#define STORE_AND_LOOP(loop) \
-	MOVQ  panel, word; \
-	SHRQ  $1, word; \
-	JCS   odd; \
-	MOVQ  Classify_Above(args), out; \
-	MOVQ  above, (out)(word*8); \
-	MOVQ  Classify_Below(args), out; \
-	MOVQ  below, (out)(word*8); \
-	JMP   stored; \
-odd: \
-	SHLQ  $32, above; \
-	SHLQ  $32, below; \
-	MOVQ  Classify_Above(args), out; \
-	ORQ   above, (out)(word*8); \
-	MOVQ  Classify_Below(args), out; \
-	ORQ   below, (out)(word*8); \
-stored: \
-	INCQ  panel; \
-	CMPQ  panel, Classify_Panels(args); \
-	JLT   loop
+// CORNERS needs PANEL(offset, above, below) to give one panel's 32 signs at (x, y).
+#define CORNERS(PANEL) \
+	SHLQ $3, rowStep; \
+	XORL anyAbove, anyAbove; \
+	XORL anyBelow, anyBelow; \
+	MOVQ mask, allSure; \
+next: \
+	VBROADCASTSD Corner_X(corner), x; \
+	VBROADCASTSD Corner_Y(corner), y; \
+	PANEL(0, above, below); \
+	MOVQ mask, bits; \
+	SHRQ $32, bits; \
+	JEQ  store; \
+	PANEL(256, highAbove, highBelow); \
+	SHLQ $32, highAbove; \
+	SHLQ $32, highBelow; \
+	ORQ  highAbove, above; \
+	ORQ  highBelow, below; \
+store: \
+	ANDQ mask, above; \
+	ANDQ mask, below; \
+	MOVQ above, Corner_Positive(corner); \
+	MOVQ below, Corner_Negative(corner); \
+	ORQ  above, anyAbove; \
+	ORQ  below, anyBelow; \
+	ORQ  above, below; \
+	ANDQ below, allSure; \
+	ADDQ $Corner__size, corner; \
+	DECQ left; \
+	JNE  next

@@ -4,81 +4,68 @@
 #include "textflag.h"
 #include "classify_amd64.h"
 
-// Half a panel at a time: 8 registers hold each neuron's least and greatest
-// value, and the coefficients are read from memory at every vertex.
+#define x Y4
+#define y Y5
+#define plus Y6
+#define minus Y7
+#define order Y15
 
-#define x Y8
-#define y Y9
-#define z Y10
-#define tolerance Y11
-#define minusTolerance Y12
+// Packing works within each half of a register, so it leaves pairs of neurons
+// out of turn. After a VPERMQ, this shuffle puts them back.
+DATA pairOrder<>+0(SB)/8, $0x0B0A030209080100
+DATA pairOrder<>+8(SB)/8, $0x0F0E07060D0C0504
+GLOBL pairOrder<>(SB), RODATA|NOPTR, $16
 
-#define EACH(OP) \
-	OP(0, Y0, Y1); \
-	OP(32, Y2, Y3); \
-	OP(64, Y4, Y5); \
-	OP(96, Y6, Y7)
+// z = a·x + (b·y + c)
+#define VALUE(offset, z) \
+	VMOVUPD     C(offset), z; \
+	VFMADD231PD B(offset), y, z; \
+	VFMADD231PD A(offset), x, z
 
-#define VERTEX \
-	VBROADCASTSD (point), x; \
-	VBROADCASTSD 8(point), y
+// EIGHT compares eight neurons, and packs each answer into 32 bits.
+#define EIGHT(offset, over, under) \
+	VALUE(offset, Y0); \
+	VALUE(offset+32, Y1); \
+	VCMPPD    GREATER, plus, Y0, over; \
+	VCMPPD    GREATER, plus, Y1, Y2; \
+	VCMPPD    LESS, minus, Y0, under; \
+	VCMPPD    LESS, minus, Y1, Y3; \
+	VPACKSSDW Y2, over, over; \
+	VPACKSSDW Y3, under, under
 
-// to = a·x + (b·y + c)
-#define VALUE(offset, to) \
-	VMOVUPD     C(offset), to; \
-	VFMADD231PD B(offset), y, to; \
-	VFMADD231PD A(offset), x, to
+// SIXTEEN packs each into 16 bits.
+#define SIXTEEN(offset, over, under) \
+	EIGHT(offset, over, under); \
+	EIGHT(offset+64, Y8, Y9); \
+	VPACKSSDW Y8, over, over; \
+	VPACKSSDW Y9, under, under
 
-#define FIRST(offset, least, greatest) \
-	VALUE(offset, least); \
-	VMOVAPD least, greatest
+#define BITS(low, high, to) \
+	VPACKSSWB high, low, low; \
+	VPERMQ    $0xD8, low, low; \
+	VPSHUFB   order, low, low; \
+	VPMOVMSKB low, to
 
-#define NEXT(offset, least, greatest) \
-	VALUE(offset, z); \
-	VMINPD z, least, least; \
-	VMAXPD z, greatest, greatest
+#define PANEL(offset, over, under) \
+	SIXTEEN(offset, Y10, Y11); \
+	SIXTEEN(offset+128, Y12, Y13); \
+	BITS(Y10, Y12, over); \
+	BITS(Y11, Y13, under)
 
-// Four bits enter at the bottom and rotate to the top, so that after a whole
-// panel all 32 are in their places.
-#define SHIFT_IN(relation, bound, values, to) \
-	VCMPPD    relation, bound, values, z; \
-	VMOVMSKPD z, out; \
-	ORL       out, to; \
-	RORXL     $4, to, to
-
-#define BITS(offset, least, greatest) \
-	SHIFT_IN(GREATER, tolerance, least, above); \
-	SHIFT_IN(LESS, minusTolerance, greatest, below)
-
-#define HALF(vertices, compare) \
-	MOVQ first, point; \
-	VERTEX; \
-	EACH(FIRST); \
-	CMPQ point, end; \
-	JEQ  compare; \
-vertices: \
-	ADDQ step, point; \
-	VERTEX; \
-	EACH(NEXT); \
-	CMPQ point, end; \
-	JNE  vertices; \
-compare: \
-	EACH(BITS); \
-	ADDQ $128, maps
-
-// func ClassifyAVX2(c *Classify)
-TEXT ·ClassifyAVX2(SB), NOSPLIT, $0-8
-	MOVQ c+0(FP), args
-	START
-	VBROADCASTSD Classify_Tolerance(args), tolerance
-	VXORPD       z, z, z
-	VSUBPD       tolerance, z, minusTolerance
-
-panels:
-	XORL above, above
-	XORL below, below
-	HALF(lowVertices, lowCompare)
-	HALF(highVertices, highCompare)
-	STORE_AND_LOOP(panels)
+// func ClassifyAVX2(corners *Corner, count int, maps *float64, stride int, wanted uint64, margin float64) (positive, negative, sure uint64)
+TEXT ·ClassifyAVX2(SB), NOSPLIT, $0-72
+	MOVQ         corners+0(FP), corner
+	MOVQ         count+8(FP), left
+	MOVQ         maps+16(FP), coefficients
+	MOVQ         stride+24(FP), rowStep
+	MOVQ         wanted+32(FP), mask
+	VBROADCASTSD margin+40(FP), plus
+	VXORPD       minus, minus, minus
+	VSUBPD       plus, minus, minus
+	VBROADCASTI128 pairOrder<>(SB), order
+	CORNERS(PANEL)
+	MOVQ         anyAbove, positive+48(FP)
+	MOVQ         anyBelow, negative+56(FP)
+	MOVQ         allSure, sure+64(FP)
 	VZEROUPPER
 	RET

@@ -4,79 +4,48 @@
 #include "textflag.h"
 #include "classify_amd64.h"
 
-// A panel's coefficients stay in 12 registers while the vertices go by, and 8
-// more hold each neuron's least and greatest value.
+#define x Z4
+#define y Z5
+#define plus Z6
+#define minus Z7
 
-#define x Z20
-#define y Z21
-#define z Z22
-#define tolerance Z23
-#define minusTolerance Z24
+// z = a·x + (b·y + c)
+#define VALUE(offset, z) \
+	VMOVUPD     C(offset), z; \
+	VFMADD231PD B(offset), y, z; \
+	VFMADD231PD A(offset), x, z
 
-#define EACH(OP) \
-	OP(0, Z0, Z1, Z2, Z3, Z4); \
-	OP(64, Z5, Z6, Z7, Z8, Z9); \
-	OP(128, Z10, Z11, Z12, Z13, Z14); \
-	OP(192, Z15, Z16, Z17, Z18, Z19)
-
-#define VERTEX \
-	VBROADCASTSD (point), x; \
-	VBROADCASTSD 8(point), y
-
-// to = a·x + (b·y + c)
-#define VALUE(a, b, c, to) \
-	VMOVAPD     c, to; \
-	VFMADD231PD y, b, to; \
-	VFMADD231PD x, a, to
-
-#define FIRST(offset, a, b, c, least, greatest) \
-	VMOVUPD A(offset), a; \
-	VMOVUPD B(offset), b; \
-	VMOVUPD C(offset), c; \
-	VALUE(a, b, c, least); \
-	VMOVAPD least, greatest
-
-#define NEXT(offset, a, b, c, least, greatest) \
-	VALUE(a, b, c, z); \
-	VMINPD z, least, least; \
-	VMAXPD z, greatest, greatest
-
-#define BITS(relation, bound, v0, v1, v2, v3, to) \
-	VCMPPD   relation, bound, v0, K1; \
-	VCMPPD   relation, bound, v1, K2; \
-	VCMPPD   relation, bound, v2, K3; \
-	VCMPPD   relation, bound, v3, K4; \
+#define SIGNS(relation, bound, to) \
+	VCMPPD   relation, bound, Z0, K1; \
+	VCMPPD   relation, bound, Z1, K2; \
+	VCMPPD   relation, bound, Z2, K3; \
+	VCMPPD   relation, bound, Z3, K4; \
 	KUNPCKBW K1, K2, K1; \
 	KUNPCKBW K3, K4, K3; \
 	KUNPCKWD K1, K3, K1; \
 	KMOVD    K1, to
 
-// func ClassifyAVX512(c *Classify)
-TEXT ·ClassifyAVX512(SB), NOSPLIT, $0-8
-	MOVQ c+0(FP), args
-	START
-	VBROADCASTSD Classify_Tolerance(args), tolerance
-	VPXORQ       z, z, z
-	VSUBPD       tolerance, z, minusTolerance
+#define PANEL(offset, over, under) \
+	VALUE(offset+0, Z0); \
+	VALUE(offset+64, Z1); \
+	VALUE(offset+128, Z2); \
+	VALUE(offset+192, Z3); \
+	SIGNS(GREATER, plus, over); \
+	SIGNS(LESS, minus, under)
 
-panels:
-	MOVQ first, point
-	VERTEX
-	EACH(FIRST)
-	CMPQ point, end
-	JEQ  compare
-
-vertices:
-	ADDQ step, point
-	VERTEX
-	EACH(NEXT)
-	CMPQ point, end
-	JNE  vertices
-
-compare:
-	BITS(GREATER, tolerance, Z3, Z8, Z13, Z18, above)
-	BITS(LESS, minusTolerance, Z4, Z9, Z14, Z19, below)
-	ADDQ $256, maps
-	STORE_AND_LOOP(panels)
+// func ClassifyAVX512(corners *Corner, count int, maps *float64, stride int, wanted uint64, margin float64) (positive, negative, sure uint64)
+TEXT ·ClassifyAVX512(SB), NOSPLIT, $0-72
+	MOVQ         corners+0(FP), corner
+	MOVQ         count+8(FP), left
+	MOVQ         maps+16(FP), coefficients
+	MOVQ         stride+24(FP), rowStep
+	MOVQ         wanted+32(FP), mask
+	VBROADCASTSD margin+40(FP), plus
+	VXORPD       minus, minus, minus
+	VSUBPD       plus, minus, minus
+	CORNERS(PANEL)
+	MOVQ         anyAbove, positive+48(FP)
+	MOVQ         anyBelow, negative+56(FP)
+	MOVQ         allSure, sure+64(FP)
 	VZEROUPPER
 	RET

@@ -3,7 +3,7 @@
 package asm
 
 // ClassifyAVX512 is not in this build.
-func ClassifyAVX512(*Classify) { panic(absent) }
+func ClassifyAVX512(*Corner, int, *float64, int, uint64, float64) (_, _, _ uint64) { panic(absent) }
 
 // ClassifyAVX2 is not in this build.
-func ClassifyAVX2(*Classify) { panic(absent) }
+func ClassifyAVX2(*Corner, int, *float64, int, uint64, float64) (_, _, _ uint64) { panic(absent) }

@@ -1,40 +1,38 @@
 package kernel
 
-import "github.com/crease/crease/asm"
+import (
+	"math/bits"
 
-// Classify asks which neurons keep clear of zero on a convex polygon. Neuron
-// j < Panels·Panel has, at the vertex (x, y), the value
-//
-//	z = FMA(a, x, FMA(b, y, c)),  a, b, c = Maps[j], Maps[Stride+j], Maps[2·Stride+j].
-//
-// Bit j%64 of Above[j/64] is set if z > Tolerance at every vertex, and that of
-// Below if z < −Tolerance at every vertex; the rest of a word is cleared. Maps
-// and vertices must be finite, unless Tolerance is +Inf and so no bit is set.
-type Classify struct {
-	Above, Below []uint64
-	Maps         []float64
-	// Vertex i < Vertices is (Points[i·Step], Points[i·Step+1]).
-	Points         []float64
-	Stride, Panels int
-	Step, Vertices int
-	Tolerance      float64
-}
+	"github.com/crease/crease/asm"
+)
 
-// Classify computes c, which needs at least one panel and one vertex. It panics
-// if an operand is too short.
-func (s Set) Classify(c *Classify) {
-	// Below 2^31, none of the offsets can overflow.
-	if uint((c.Panels-1)|(c.Vertices-1)|c.Stride|(c.Step-1))>>31 != 0 ||
-		2*c.Stride+c.Panels*Panel > len(c.Maps) || (c.Vertices-1)*c.Step+2 > len(c.Points) ||
-		c.Panels > 2*len(c.Above) || c.Panels > 2*len(c.Below) {
-		panic("kernel: a classification is empty, or an operand is shorter than it")
+// Corner is a vertex of a polygon: its position X, Y, the masks Positive and
+// Negative that Classify sets, and two words, Side and Key, for the caller.
+type Corner = asm.Corner
+
+// Classify finds the clear signs of up to 64 neurons at each corner. Neuron j
+// has there the value
+//
+//	z = FMA(a, X, FMA(b, Y, c)),  a, b, c = maps[j], maps[stride+j], maps[2·stride+j].
+//
+// Bit j of the corner's Positive is set if it is set in wanted and z > margin,
+// and that of Negative if it is set in wanted and z < −margin; a NaN sets
+// neither. The results are the bits that are positive at some corner, negative
+// at some corner, and one or the other at every corner.
+//
+// It may read every panel up to the last wanted neuron's. It panics if maps is
+// too short for that, if there is no corner, or if no neuron is wanted.
+func (s Set) Classify(corners []Corner, maps []float64, stride int, wanted uint64, margin float64) (positive, negative, sure uint64) {
+	if len(corners) == 0 || wanted == 0 || uint(stride) > uint(len(maps)) || 2*stride+wholePanels(bits.Len64(wanted)) > len(maps) {
+		panic("kernel: there is nothing to classify, or the maps are too short")
 	}
 	switch s {
 	case AVX512:
-		asm.ClassifyAVX512((*asm.Classify)(c))
+		return asm.ClassifyAVX512(&corners[0], len(corners), &maps[0], stride, wanted, margin)
 	case AVX2:
-		asm.ClassifyAVX2((*asm.Classify)(c))
-	default:
-		classifyGeneric(c)
+		return asm.ClassifyAVX2(&corners[0], len(corners), &maps[0], stride, wanted, margin)
 	}
+	return classifyGeneric(corners, maps, stride, wanted, margin)
 }
+
+func wholePanels(n int) int { return (n + Panel - 1) &^ (Panel - 1) }

@@ -1,24 +1,27 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
-func classifyGeneric(p *Classify) {
-	words := (p.Panels + 1) / 2
-	clear(p.Above[:words])
-	clear(p.Below[:words])
-	for j := range p.Panels * Panel {
-		a, b, c := p.Maps[j], p.Maps[p.Stride+j], p.Maps[2*p.Stride+j]
-		above, below := uint64(1), uint64(1)
-		for i := range p.Vertices {
-			z := math.FMA(a, p.Points[i*p.Step], math.FMA(b, p.Points[i*p.Step+1], c))
-			if !(z > p.Tolerance) {
-				above = 0
+func classifyGeneric(corners []Corner, maps []float64, stride int, wanted uint64, margin float64) (positive, negative, sure uint64) {
+	sure = wanted
+	for i := range corners {
+		c := &corners[i]
+		var above, below uint64
+		for todo := wanted; todo != 0; todo &= todo - 1 {
+			j := bits.TrailingZeros64(todo)
+			z := math.FMA(maps[j], c.X, math.FMA(maps[stride+j], c.Y, maps[2*stride+j]))
+			if z > margin {
+				above |= todo & -todo
 			}
-			if !(z < -p.Tolerance) {
-				below = 0
+			if z < -margin {
+				below |= todo & -todo
 			}
 		}
-		p.Above[j/64] |= above << (j % 64)
-		p.Below[j/64] |= below << (j % 64)
+		c.Positive, c.Negative = above, below
+		positive, negative, sure = positive|above, negative|below, sure&(above|below)
 	}
+	return positive, negative, sure
 }

@@ -58,6 +58,9 @@ func TestAgreesWithTheRationalReference(t *testing.T) {
 			for i := range max(*specimens, effort(12, 1)) {
 				source := specimen.New(uint64(50+k), uint64(i))
 				net := source.Network(kind, specimen.Shape{Dim: 2, MaxWidth: effort(6, 4), MaxDepth: 4})
+				if i%2 == 1 && len(net.Hidden()) > 0 {
+					widen(net)
+				}
 				if err := compareWithReference(t, net, source.Box(), plane.Options{Threads: 1 + i%3}); err != nil {
 					t.Errorf("specimen %d: %v", i, err)
 				}
@@ -88,6 +91,24 @@ func TestWideDegenerateLayers(t *testing.T) {
 	if err := compareWithReference(t, net, [4]float64{-1, 1, -1, 1}, plane.Options{}); err != nil {
 		t.Error(err)
 	}
+}
+
+// widen adds neurons that are never on to the last hidden layer. That changes no
+// cell, but a network so wide is reduced before it is cut.
+func widen(net *network.Network) *network.Network {
+	const extra = 64
+	last, head := &net.Layers[len(net.Layers)-2], &net.Layers[len(net.Layers)-1]
+	var weights []float64
+	for k := range head.Width() {
+		weights = append(append(weights, head.Row(k)...), make([]float64, extra)...)
+	}
+	head.Weight = weights
+	last.Weight = append(last.Weight, make([]float64, extra*last.Inputs())...)
+	last.Bias = append(last.Bias, slices.Repeat([]float64{-1}, extra)...)
+	if last.Slope != nil {
+		last.Slope = append(last.Slope, make([]float64, extra)...)
+	}
+	return net
 }
 
 func TestExtremeBoxes(t *testing.T) {

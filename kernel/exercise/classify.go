@@ -7,40 +7,39 @@ import (
 )
 
 func init() {
-	// The size runs through 1 to 5 panels with each of 1 to 9 vertices.
-	register(Kernel{Name: "classify", MaxSize: 44, Build: buildClassify, Bench: benchClassify})
+	// The size is the last neuron wanted.
+	register(Kernel{Name: "classify", MaxSize: 63, Build: buildClassify, Bench: benchClassify})
 }
 
-func buildClassify(o *Operands, size int) Call {
-	c := kernel.Classify{Panels: 1 + size%5, Vertices: 1 + size/5, Step: 2 + o.IntN(5)}
-	width, words := c.Panels*kernel.Panel, (c.Panels+1)/2
-	c.Stride = width + o.IntN(3)
-	draw := o.Finite
+// maskUpTo draws a mask whose highest bit is last.
+func maskUpTo(o *Operands, last int) uint64 {
+	return ([]uint64{0, o.Uint64(), math.MaxUint64}[o.IntN(3)] | 1<<63) >> (63 - last)
+}
+
+func buildClassify(o *Operands, last int) Call {
+	wanted, width := maskUpTo(o, last), kernel.Panels(last+1)*kernel.Panel
+	stride, margin, draw := width+o.IntN(3), o.Float64()/8, o.Float
 	switch o.IntN(6) {
 	case 0:
-		c.Tolerance, draw = math.Inf(1), o.Float
-	case 1: // many values equal the tolerance
-		c.Tolerance, draw = float64(o.IntN(2)), func() float64 { return float64(o.IntN(3) - 1) }
-	default:
-		c.Tolerance = o.Float64() / 8
+		margin = math.Inf(1)
+	case 1: // many values equal the margin
+		margin, draw = float64(o.IntN(2)), func() float64 { return float64(o.IntN(3) - 1) }
 	}
-	c.Maps = Fill(o, extent(3, c.Stride, width, 1), draw)
-	c.Points = Fill(o, extent(c.Vertices, c.Step, 2, 1), draw)
-	c.Above, c.Below = Fill(o, words, o.Uint64), Fill(o, words, o.Uint64)
-	return func(s kernel.Set) { s.Classify(&c) }
+	maps := Fill(o, extent(3, stride, width, 1), draw)
+	corners := Fill(o, 1+o.IntN(9), func() kernel.Corner {
+		return kernel.Corner{X: draw(), Y: draw(), Positive: o.Uint64(), Negative: o.Uint64(), Side: o.Uint64(), Key: o.Uint64()}
+	})
+	return func(s kernel.Set) { o.Keep(s.Classify(corners, maps, stride, wanted, margin)) }
 }
 
 func benchClassify(o *Operands) Load {
-	const width, vertices = 256, 4
-	c := kernel.Classify{
-		Above: Zeros[uint64](o, width/64), Below: Zeros[uint64](o, width/64),
-		Maps: o.Floats(3 * width), Stride: width, Panels: width / kernel.Panel,
-		Points: o.Floats(2 * vertices), Step: 2, Vertices: vertices,
-	}
+	const width = 64
+	maps := o.Floats(3 * width)
+	corners := Fill(o, 4, func() kernel.Corner { return kernel.Corner{X: o.Float(), Y: o.Float()} })
 	return Load{
-		Call:  func(s kernel.Set) { s.Classify(&c) },
-		Items: width, Unit: "neuron",
-		Flops: 4 * vertices * width,
-		Bytes: 8 * (len(c.Maps) + len(c.Points)),
+		Call:  func(s kernel.Set) { s.Classify(corners, maps, width, math.MaxUint64, 0) },
+		Items: width * len(corners), Unit: "sign",
+		Flops: 4 * width * len(corners),
+		Bytes: 8 * (len(maps) + 4) * len(corners),
 	}
 }

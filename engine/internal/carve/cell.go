@@ -84,17 +84,17 @@ func (w *walker) describe(polygon []corner, area float64, depth int) {
 // appendVertices converts a polygon. A vertex on the box gets its bound exactly.
 func (w *walker) appendVertices(to []Vertex, polygon []corner) []Vertex {
 	to = slices.Grow(to, len(polygon))
-	arriving := polygon[len(polygon)-1].side
+	arriving := polygon[len(polygon)-1].Side
 	for i := range polygon {
 		c := &polygon[i]
-		id := w.lines[c.side.line()].id
-		v := Vertex{At: [2]float64{w.x.coordinate(c.x), w.y.coordinate(c.y)}, Layer: int(id.layer), Neuron: int(id.neuron)}
-		for _, s := range [2]side{arriving, c.side} {
-			if s.onBox() {
-				v.At[1-s.line()%2] = w.bound(s.line())
+		id := w.lines[lineAlong(c.Side)].id
+		v := Vertex{At: [2]float64{w.x.coordinate(c.X), w.y.coordinate(c.Y)}, Layer: int(id.layer), Neuron: int(id.neuron)}
+		for _, s := range [2]side{arriving, c.Side} {
+			if onBox(s) {
+				v.At[1-lineAlong(s)%2] = w.bound(lineAlong(s))
 			}
 		}
-		to, arriving = append(to, v), c.side
+		to, arriving = append(to, v), c.Side
 	}
 	return to
 }
@@ -102,11 +102,11 @@ func (w *walker) appendVertices(to []Vertex, polygon []corner) []Vertex {
 // centroid averages those of a fan of triangles. Their weights are never
 // negative, so that even a sliver's lies among its vertices.
 func centroid(polygon []corner) (x, y, extent float64) {
-	x0, y0 := polygon[0].x, polygon[0].y
-	px, py := polygon[1].x-x0, polygon[1].y-y0
+	x0, y0 := polygon[0].X, polygon[0].Y
+	px, py := polygon[1].X-x0, polygon[1].Y-y0
 	total := 0.0
 	for _, c := range polygon[2:] {
-		qx, qy := c.x-x0, c.y-y0
+		qx, qy := c.X-x0, c.Y-y0
 		weight := max(float64(px*qy)-float64(py*qx), 0x1p-200)
 		x, y, total = x+float64(weight*(px+qx)), y+float64(weight*(py+qy)), total+weight
 		extent = max(extent, math.Abs(px)+math.Abs(py), math.Abs(qx)+math.Abs(qy))
@@ -118,7 +118,7 @@ func centroid(polygon []corner) (x, y, extent float64) {
 func (w *walker) exactArea(polygon []corner) float64 {
 	sides := make([]lineID, len(polygon))
 	for i, c := range polygon {
-		sides[i] = w.lines[c.side.line()].id
+		sides[i] = w.lines[lineAlong(c.Side)].id
 	}
 	w.spend(exactCost)
 	return w.exact.area(sides)
@@ -126,7 +126,7 @@ func (w *walker) exactArea(polygon []corner) float64 {
 
 // appendOutputs gives the head's maps in the plane's coordinates, at their true scale.
 func (w *walker) appendOutputs(to [][3]float64) [][3]float64 {
-	s := &w.states[w.hidden]
+	s := w.head
 	for j, e := range s.exponents {
 		a, b := s.maps[j], s.maps[s.stride+j]
 		c := s.maps[2*s.stride+j] - float64(a*(w.x.shift/w.x.unit)) - float64(b*(w.y.shift/w.y.unit))

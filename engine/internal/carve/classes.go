@@ -42,7 +42,7 @@ func (s *state) lead(c, rival class, to *line) {
 // findRegions divides the cell by class, and reports whether any classes tie on
 // a side of a region.
 func (w *walker) findRegions(polygon []corner, depth int) (ties bool) {
-	s := &w.states[w.hidden]
+	s := w.head
 	w.cell.Regions, w.outlines = w.cell.Regions[:0], w.outlines[:0]
 	contenders := w.contenders(s, polygon)
 	for _, c := range contenders {
@@ -86,7 +86,7 @@ func (w *walker) contenders(s *state, polygon []corner) []class {
 	return w.shortlist
 }
 
-func (l *line) at(c *corner) float64 { return float64(l.a*c.x) + float64(l.b*c.y) + l.c }
+func (l *line) at(c *corner) float64 { return float64(l.a*c.X) + float64(l.b*c.Y) + l.c }
 
 // clip returns the part of the polygon where class c wins, or nil.
 func (w *walker) clip(s *state, polygon []corner, c class, rivals []class, depth int) []corner {
@@ -99,7 +99,7 @@ func (w *walker) clip(s *state, polygon []corner, c class, rivals []class, depth
 		switch ahead, trailing := w.compare(s, polygon, &w.lines[depth]); {
 		case ahead && trailing:
 			var parts [2]part
-			if !w.split(s, polygon, 1, 0, depth, &parts) {
+			if !w.split(s, polygon, 0, 0, depth, &parts) {
 				return nil
 			}
 			polygon, depth = parts[0].corners, depth+1
@@ -112,16 +112,16 @@ func (w *walker) clip(s *state, polygon []corner, c class, rivals []class, depth
 
 // compare gives the corners a lead's signs, in bit 0, and says which occur.
 func (w *walker) compare(s *state, polygon []corner, l *line) (positive, negative bool) {
-	arriving := polygon[len(polygon)-1].side
+	arriving := polygon[len(polygon)-1].Side
 	for i := range polygon {
 		c := &polygon[i]
 		z := l.at(c)
 		sign := int(math.Copysign(1, z))
 		if !(math.Abs(z) > 2*s.margin) {
-			sign = w.sign(l, &w.lines[arriving.line()], &w.lines[c.side.line()])
+			sign = w.sign(l, &w.lines[lineAlong(arriving)], &w.lines[lineAlong(c.Side)])
 		}
-		c.positive, c.negative, arriving = 0, 0, c.side
-		c.setSign(1, sign)
+		c.Positive, c.Negative, arriving = 0, 0, c.Side
+		setSign(c, 1, sign)
 		positive, negative = positive || sign > 0, negative || sign < 0
 	}
 	return positive, negative
@@ -135,7 +135,7 @@ func (w *walker) noteTies(s *state, region []corner, vertices []Vertex, c, rival
 	w.compare(s, region, &l)
 	for i := range region {
 		from, to := &region[i], &region[following(i, len(region))]
-		if from.side.onBox() || from.positive|to.positive != 0 {
+		if onBox(from.Side) || from.Positive|to.Positive != 0 {
 			continue
 		}
 		if vertices[i].Key == 0 {

@@ -61,6 +61,9 @@ func (o *oracle) neuron(l, j int) *memo {
 	if m.epoch == o.epochs[l] {
 		return m
 	}
+	if l > 0 {
+		o.states[l-1].publish()
+	}
 	m.z.clear()
 	m.z.add(y.Bias[j], formOne, &o.scratch)
 	for i, weight := range y.row(j) {

@@ -90,9 +90,9 @@ func (f *frame) box() ([]corner, []line) {
 		lines[i].steepness, lines[i].noise, lines[i].id = 1, guard, lineID{boxLayer, int32(i), -1}
 	}
 	return []corner{
-		{x: f.x.from, y: f.y.from, side: bottom<<sideFlags | inward},
-		{x: f.x.to, y: f.y.from, side: right << sideFlags},
-		{x: f.x.to, y: f.y.to, side: top << sideFlags},
-		{x: f.x.from, y: f.y.to, side: left<<sideFlags | inward},
+		{X: f.x.from, Y: f.y.from, Side: bottom<<sideFlags | inward},
+		{X: f.x.to, Y: f.y.from, Side: right << sideFlags},
+		{X: f.x.to, Y: f.y.to, Side: top << sideFlags},
+		{X: f.x.from, Y: f.y.to, Side: left<<sideFlags | inward},
 	}, lines
 }

@@ -36,8 +36,8 @@ func (w *walker) noteVanishing(s *state, polygon []corner, neurons, on uint64) {
 	from := &polygon[len(polygon)-1]
 	for i := range polygon {
 		to := &polygon[i]
-		for zero := neurons &^ (from.positive | from.negative | to.positive | to.negative); zero != 0; zero &= zero - 1 {
-			from.vanishing ^= vanishingKey(s.offset+64*s.word+bits.TrailingZeros64(zero), on&zero&-zero != 0)
+		for zero := neurons &^ (from.Positive | from.Negative | to.Positive | to.Negative); zero != 0; zero &= zero - 1 {
+			from.Key ^= vanishingKey(s.offset+int(s.names[64*s.word+bits.TrailingZeros64(zero)]), on&zero&-zero != 0)
 		}
 		from = to
 	}
@@ -48,6 +48,7 @@ func (w *walker) noteVanishing(s *state, polygon []corner, neurons, on uint64) {
 func (w *walker) updatePattern() {
 	for l := range w.hidden {
 		s := &w.states[l]
+		s.publish()
 		for k, word := range s.pattern {
 			for changed := word ^ s.packed[k]; changed != 0; changed &= changed - 1 {
 				neuron := s.offset + 64*k + bits.TrailingZeros64(changed)
@@ -62,9 +63,9 @@ func (w *walker) updatePattern() {
 // sideKey is the key of the side that leaves a corner of the present cell. One
 // that only parts two classes has the cell's own.
 func (w *walker) sideKey(c *corner) uint64 {
-	id := w.lines[c.side.line()].id
+	id := w.lines[lineAlong(c.Side)].id
 	if id.layer == boxLayer || int(id.layer) == w.hidden {
 		return w.patternKey
 	}
-	return w.patternKey ^ c.vanishing ^ vanishingKey(w.layers[id.layer].offset+int(id.neuron), c.side&behind == 0)
+	return w.patternKey ^ c.Key ^ vanishingKey(w.layers[id.layer].offset+int(id.neuron), c.Side&behind == 0)
 }

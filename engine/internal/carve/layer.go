@@ -3,9 +3,7 @@ package carve
 import (
 	"math"
 	"math/bits"
-	"unsafe"
-
-	"github.com/crease/crease/kernel"
+	"slices"
 )
 
 // state is one layer as it stands on the polygon that the earlier layers have
@@ -14,58 +12,89 @@ type state struct {
 	*layer
 	index int
 	next  *state // nil if no later layer is computed
+	// proxy is the layer of a reduced network that stands in for this one, or nil.
+	proxy *state
 
 	maps []float64
 	// scale bounds the terms that went into the maps. From it come noise, the
 	// guard's bound on their rounding error, and margin, which also allows for
 	// the error of a vertex.
 	scale, noise, margin float64
-	// above marks the neurons that are clearly on all over the polygon, open
-	// those that are not clearly on or off, and pattern those that are on in
-	// the part being visited.
+	// above marks the neurons that are on all over the polygon, open those that
+	// cross it, and pattern those that are on in the part being visited.
 	above, open, pattern []uint64
-	packed               []uint64 // the pattern, as it was last copied to a cell
-	depth                int      // the polygon's, in splits
+	packed               []uint64 // the pattern, as it was last copied out
 	word, lastWord       int      // the word in hand, and the last with an open neuron
 
 	// sums[level] holds the next layer's maps, from the neurons known to be on
 	// in the words before this one and those of folded in this one.
-	sums   [][]float64
-	level  int
-	folded uint64
-	live   []uint64
+	sums [][]float64
+	folding
+	live []uint64
 	// With leaky slopes, what a neuron gives at least, and what being on adds.
 	floor, rise []float64
+}
+
+type folding struct {
+	level  int
+	folded uint64
 }
 
 // foldAfter is how many neurons may turn on before they are added to the next
 // layer's maps. Each cell below would otherwise add them for itself.
 const foldAfter = 4
 
+func newStates(layers []layer) []state {
+	states := make([]state, len(layers))
+	for i := range states {
+		s := &states[i]
+		s.layer, s.index = &layers[i], i
+		masks := slices.Collect(slices.Chunk(make([]uint64, 5*s.words), s.words))
+		s.above, s.open, s.pattern, s.packed, s.live = masks[0], masks[1], masks[2], masks[3], masks[4]
+		if i+1 < len(states) {
+			s.next, s.sums = &states[i+1], [][]float64{nil, layers[i+1].newMaps()}
+		}
+		if s.leaky {
+			s.floor, s.rise = s.newMaps(), s.newMaps()
+		}
+	}
+	return states
+}
+
 // enter cuts a polygon by a layer whose maps on it are given.
 func (w *walker) enter(s *state, polygon []corner, maps []float64, depth int) {
 	w.load(s, maps)
 	if s.index == w.hidden {
+		w.head = s
 		w.finish(polygon, depth)
 		return
 	}
-	w.classify(s, polygon, 0, s.stride, s.above, s.open)
-	s.depth, s.lastWord = depth, -1
-	for k, gated := range s.gated {
-		s.above[k] &= gated
-		s.open[k] = gated &^ (s.above[k] | s.open[k])
-		s.pattern[k] = s.above[k]
-		if s.open[k] != 0 {
-			s.lastWord = k
+	// A reduced network starts where layer 1 has been measured already.
+	measure := w.Measure && (depth >= w.frontier || w.leads) && (s.index > 0 || !s.reduced)
+	s.lastWord = -1
+	for k := len(s.gated) - 1; k >= 0; k-- { // so that the corners keep word 0's signs
+		s.word = k
+		on, crossing := w.sift(s, polygon, s.gated[k])
+		s.above[k], s.pattern[k], s.open[k] = on, on, crossing
+		if crossing != 0 {
+			s.lastWord = max(s.lastWord, k)
+			if measure {
+				w.measureSwitches(s, polygon, crossing, depth)
+			}
 		}
 	}
-	if w.Measure && (depth >= w.frontier || w.leads) {
-		w.measureSwitches(s, polygon, depth)
+	if s.index == 0 && !s.reduced && w.reduceAt > 0 {
+		w.narrow(s, polygon, w.reduceAt, depth)
+		return
 	}
 	if s.next != nil {
 		w.startSum(s)
 	}
-	w.advance(s, polygon, 0, depth)
+	if s.open[0] != 0 {
+		w.cut(s, polygon, s.open[0], 0, depth)
+	} else {
+		w.advance(s, polygon, 1, depth)
+	}
 }
 
 func (w *walker) load(s *state, maps []float64) {
@@ -73,19 +102,21 @@ func (w *walker) load(s *state, maps []float64) {
 	if w.Exact || !(s.scale < maxScale) {
 		s.noise = math.Inf(1)
 	}
-	s.margin = s.noise * (1 + 2*vertexError/guard)
+	s.margin = s.noise * marginPerNoise
 	w.exact.forget(s.index)
 }
 
-// classify runs the kernel on the neurons from ≤ j < to.
-func (w *walker) classify(s *state, polygon []corner, from, to int, above, below []uint64) {
-	const step = int(unsafe.Sizeof(corner{}) / 8)
-	w.set.Classify(&kernel.Classify{
-		Above: above, Below: below,
-		Maps: s.maps[from:], Stride: s.stride, Panels: (to - from) / kernel.Panel,
-		Points: unsafe.Slice((*float64)(unsafe.Pointer(&polygon[0])), step*len(polygon)), Step: step, Vertices: len(polygon),
-		Tolerance: s.margin,
-	})
+// sift finds which of some neurons of the word in hand are on all over a
+// polygon, and which cross it.
+func (w *walker) sift(s *state, polygon []corner, neurons uint64) (on, crossing uint64) {
+	if neurons == 0 {
+		return 0, 0
+	}
+	positive, negative, touching := w.evaluate(s, polygon, neurons)
+	if touching &^= positive & negative; touching != 0 && w.Keys {
+		w.noteVanishing(s, polygon, touching, positive)
+	}
+	return positive &^ negative, positive & negative
 }
 
 // advance cuts a polygon by the first word from this one that has an open
@@ -99,52 +130,53 @@ func (w *walker) advance(s *state, polygon []corner, word, depth int) {
 		}
 		return
 	}
-	for s.open[word] == 0 {
-		word++
-	}
 	outerWord, outerFolded := s.word, s.folded
 	s.word, s.folded = word, 0
-	open, on := s.open[word], uint64(0)
-	if depth > s.depth && bits.OnesCount64(open) > 3 {
-		var above, below [1]uint64
-		w.classify(s, polygon, 64*word, min(64*word+64, s.stride), above[:], below[:])
-		open, on = open&^(above[0]|below[0]), open&above[0]
+	if on, crossing := w.sift(s, polygon, s.open[word]); crossing != 0 {
+		w.cut(s, polygon, crossing, on, depth)
+	} else {
+		w.settle(s, polygon, on, depth)
 	}
-	positive, negative := w.evaluate(s, polygon, open)
-	if w.Keys {
-		w.noteVanishing(s, polygon, open&^(positive&negative), positive)
-	}
-	w.cut(s, polygon, positive&negative, on|positive&^negative, depth)
 	s.word, s.folded = outerWord, outerFolded
 }
 
 // settle goes on from a polygon that no neuron of the word in hand cuts.
 func (w *walker) settle(s *state, polygon []corner, on uint64, depth int) {
 	s.pattern[s.word] = s.above[s.word] | on
-	level := s.level
+	outer := s.folding
 	if loose := on &^ s.folded; loose != 0 && s.next != nil {
 		w.fold(s, loose)
 	}
 	w.advance(s, polygon, s.word+1, depth)
-	s.level = level
+	s.folding = outer
 }
 
 // startSum computes the next layer's maps as if every open neuron were off.
 func (w *walker) startSum(s *state) {
+	if s.folding = (folding{}); s.reduced {
+		// What the earlier layers give the later ones lies beside this one's maps.
+		if s.sums[0] = s.maps[s.columns:]; s.above[0] != 0 {
+			s.level = 1
+			w.set.Fold(&s.next.feeds[0], s.sums[1], s.sums[0], s.maps, s.above[0])
+		}
+		return
+	}
 	inputs := s.maps
+	if s.leaky {
+		s.applySlopes()
+		inputs = s.floor
+	}
+	s.sums[0] = s.next.biases
 	for k := range s.live {
 		s.live[k] = s.above[k] | s.passing[k]
 		if s.leaky {
 			s.live[k] |= s.gated[k]
 		}
+		if s.live[k] != 0 {
+			w.set.Fold(&s.next.feeds[k], s.sums[1], s.sums[s.level], inputs[64*k:], s.live[k])
+			s.level = 1
+		}
 	}
-	if s.leaky {
-		s.applySlopes()
-		inputs = s.floor
-	}
-	s.level = 0
-	copy(s.sums[0], s.next.biases)
-	s.next.accumulate(w.set, s.sums[0], inputs, s.stride, 0, s.width, s.live)
 	s.next.scale = s.nextScale(s.index+2 < w.hidden)
 	w.credit -= s.stride * s.next.stride >> 12
 }
@@ -165,12 +197,12 @@ func (w *walker) fold(s *state, neurons uint64) {
 	if s.level++; s.level == len(s.sums) {
 		s.sums = append(s.sums, s.next.newMaps())
 	}
-	inputs, from := s.maps, 64*s.word
+	inputs := s.maps
 	if s.leaky {
 		inputs = s.rise
 	}
-	copy(s.sums[s.level], s.sums[s.level-1])
-	s.next.accumulate(w.set, s.sums[s.level], inputs, s.stride, from, min(64, s.width-from), []uint64{neurons})
+	s.folded |= neurons
+	w.set.Fold(&s.next.feeds[s.word], s.sums[s.level], s.sums[s.level-1], inputs[64*s.word:], neurons)
 }
 
 // nextScale bounds the terms of the next layer's maps, whose rows have norms
@@ -190,9 +222,20 @@ func (s *state) nextScale(measure bool) float64 {
 		}
 	}
 	kept := float64(live)
-	if measure && live > 0 {
-		kept = max(0.5, kept/float64(s.inputs))
+	if measure {
+		kept = s.keptShare(live)
 	}
-	squares += float64(float64(s.scale*s.scale) * kept)
+	return s.scaleAfter(squares + float64(float64(s.scale*s.scale)*kept))
+}
+
+func (s *state) keptShare(live int) float64 {
+	if live == 0 {
+		return 0
+	}
+	return max(0.5, float64(live)/float64(s.inputs))
+}
+
+// scaleAfter is the next layer's scale, given the squared norm of its inputs.
+func (s *state) scaleAfter(squares float64) float64 {
 	return max(minScale, s.next.maxBias+float64(s.maxSlope*math.Sqrt(squares)))
 }

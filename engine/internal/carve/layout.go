@@ -31,6 +31,8 @@ type layer struct {
 	offset int
 	// weights is indexed [panel][input][neuron in the panel].
 	weights []float64
+	// feeds has the weights from each word of the layer before.
+	feeds []kernel.Fold
 	// biases holds the maps when no input is live.
 	biases  []float64
 	maxBias float64
@@ -43,6 +45,13 @@ type layer struct {
 	maxSlope float64
 	// homogeneous says that every z, here and before, is 0 at (0, 0).
 	homogeneous bool
+
+	// names holds each neuron's number in the network's own layer.
+	names []int32
+	// reduced marks a layer of a [reduction]. The later layers' maps follow its
+	// own, after this many columns, and its feeds reach them all.
+	reduced bool
+	columns int
 }
 
 // silent is the exponent of a value that is 0 everywhere.
@@ -62,13 +71,15 @@ func newLayout(net *network.Network, p Plane, withHead bool) *layout {
 		y.fill(net.Layers[i], exponents, i == l.hidden)
 		homogeneous = homogeneous && allZero(y.Bias)
 		y.offset, y.homogeneous = offset, homogeneous
+		if i > 0 {
+			y.connect(&l.layers[i-1])
+		}
 		offset, exponents = offset+y.width, y.exponents
 	}
 	if count > 0 {
 		y := &l.layers[0]
 		l.first = y.newMaps()
-		copy(l.first, y.biases)
-		y.accumulate(kernel.Active(), l.first, inputs, y.inputs, 0, y.inputs, nil)
+		y.multiply(kernel.Active(), l.first, inputs, y.inputs, 3, nil)
 		// The inputs' sizes are under 2, and so is the rows' norm.
 		l.firstScale = 1 + float64(2*math.Sqrt(float64(y.inputs)))
 	}
@@ -91,16 +102,26 @@ func (f *frame) inputMaps() (maps []float64, exponents []int) {
 	return maps, exponents
 }
 
-// newMaps leaves room to read a whole word of neurons at the end.
-func (y *layer) newMaps() []float64 { return kernel.Aligned(3*y.stride + kernel.Panel) }
+func (y *layer) newMaps() []float64 { return kernel.Aligned(3 * y.stride) }
+
+func (y *layer) connect(before *layer) {
+	for k := range before.words {
+		y.feeds = append(y.feeds, kernel.Fold{
+			Weights: y.weights[64*k*kernel.Panel:], RowStep: kernel.Panel, PanelStep: kernel.Panel * y.inputs,
+			Panels: y.stride / kernel.Panel, InStride: before.stride, Stride: y.stride,
+		})
+	}
+}
 
 func (y *layer) fill(stored network.Layer, inputExponents []int, head bool) {
 	y.Layer, y.inputs, y.width = stored, stored.Inputs(), stored.Width()
 	y.stride, y.words = kernel.Panels(y.width)*kernel.Panel, (y.width+63)/64
 	y.weights, y.biases, y.exponents = kernel.Aligned(y.stride*y.inputs), y.newMaps(), make([]int, y.width)
 	y.gated, y.passing, y.maxSlope = make([]uint64, y.words), make([]uint64, y.words), 1
+	y.names = make([]int32, y.width)
 	largest := silent
 	for j := range y.exponents {
+		y.names[j] = int32(j)
 		y.exponents[j] = normExponent(y.row(j), inputExponents, y.Bias[j])
 		largest = max(largest, y.exponents[j])
 	}
@@ -175,15 +196,16 @@ func scaleBy(x float64, e int) float64 {
 	return float64(x * math.Float64frombits(uint64(e+1023)<<52))
 }
 
-// accumulate adds to sum the products of this layer's weights with the maps of
-// the live inputs among the count that start at from.
-func (y *layer) accumulate(set kernel.Set, sum, inputs []float64, stride, from, count int, live []uint64) {
+// multiply applies this layer to the maps of its live inputs, and to any rows of
+// coefficients that follow their three.
+func (y *layer) multiply(set kernel.Set, to, inputs []float64, stride, rows int, live []uint64) {
+	clear(to[copy(to, y.biases) : rows*y.stride])
 	p := kernel.Product{
-		A: inputs[from:], CStride: y.stride, AStride: stride, AStep: 1, BStride: kernel.Panel,
-		Rows: 3, Depth: count, Live: live, Accumulate: true,
+		A: inputs, CStride: y.stride, AStride: stride, AStep: 1, BStride: kernel.Panel,
+		Rows: rows, Depth: y.inputs, Live: live, Accumulate: true,
 	}
 	for j := 0; j < y.stride; j += kernel.Panel {
-		p.C, p.B = sum[j:], y.weights[j*y.inputs+from*kernel.Panel:]
+		p.C, p.B = to[j:], y.weights[j*y.inputs:]
 		set.Product(&p)
 	}
 }

@@ -14,6 +14,8 @@ const (
 	// vertexError is the largest bound that a vertex's error may have. A worse
 	// vertex is computed in integers, and rounded.
 	vertexError = 0x1p-23
+	// marginPerNoise makes a map's error bound allow for a vertex's too.
+	marginPerNoise = 1 + 2*vertexError/guard
 	// Between these scales no product overflows, and underflow is within the guard.
 	minScale, maxScale = 0x1p-400, 0x1p400
 	// lean is the slope of the fixed direction by which vertices are counted.
@@ -39,7 +41,7 @@ func (s *state) lineOf(j int, to *line) {
 	a, b := s.maps[j], s.maps[s.stride+j]
 	to.a, to.b, to.c = a, b, s.maps[2*s.stride+j]
 	to.steepness, to.noise = math.Abs(a)+math.Abs(b), s.noise
-	to.id = lineID{int32(s.index), int32(j), -1}
+	to.id = lineID{int32(s.index), s.names[j], -1}
 }
 
 // meet solves for the point on two lines. Its error is at most doubt / |det|.
@@ -77,24 +79,24 @@ func (w *walker) facing(l *line) side {
 }
 
 // resolve decides the signs that a corner's first test left in doubt.
-func (w *walker) resolve(s *state, c *corner, doubtful uint64, first, second int) {
-	p, q := &w.lines[first], &w.lines[second]
-	if s.homogeneous && w.throughOrigin(p) && w.throughOrigin(q) {
+func (w *walker) resolve(s *state, c *corner, neurons uint64, first, second int) {
+	p, q, doubtful := &w.lines[first], &w.lines[second], neurons&^(c.Positive|c.Negative)
+	if doubtful == 0 || s.homogeneous && w.throughOrigin(p) && w.throughOrigin(q) {
 		return
 	}
 	var l line
 	for ; doubtful != 0; doubtful &= doubtful - 1 {
 		s.lineOf(64*s.word+bits.TrailingZeros64(doubtful), &l)
-		c.setSign(doubtful&-doubtful, w.sign(&l, p, q))
+		setSign(c, doubtful&-doubtful, w.sign(&l, p, q))
 	}
 }
 
-func (c *corner) setSign(bit uint64, sign int) {
+func setSign(c *corner, bit uint64, sign int) {
 	switch {
 	case sign > 0:
-		c.positive |= bit
+		c.Positive |= bit
 	case sign < 0:
-		c.negative |= bit
+		c.Negative |= bit
 	}
 }
 

@@ -57,22 +57,22 @@ func (s sum) value() float64 {
 
 // count takes in a cell, and returns its area.
 func (t *tally) count(polygon []corner) float64 {
-	x0, y0 := polygon[0].x, polygon[0].y
+	x0, y0 := polygon[0].X, polygon[0].Y
 	var x, y, twice float64
-	var owned, onBox, outward side
-	arriving := polygon[len(polygon)-1].side
+	var owned, rim, outward side
+	arriving := polygon[len(polygon)-1].Side
 	for i := range polygon {
 		c := &polygon[i]
-		dx, dy := c.x-x0, c.y-y0
+		dx, dy := c.X-x0, c.Y-y0
 		twice += float64(x*dy) - float64(y*dx)
-		box := (c.side - boxSides<<sideFlags) >> 63
-		owned, onBox, outward = owned+arriving&c.side&inward, onBox+box, outward+box&^c.side
-		x, y, arriving = dx, dy, c.side
+		box := (c.Side - boxSides<<sideFlags) >> 63
+		owned, rim, outward = owned+arriving&c.Side&inward, rim+box, outward+box&^c.Side
+		x, y, arriving = dx, dy, c.Side
 	}
 	t.cells++
 	t.sides += len(polygon)
 	t.owned += int(owned)
-	t.onBox += int(onBox)
+	t.onBox += int(rim)
 	t.outward += int(outward)
 	t.area += int64(twice * (0.5 / areaUnit))
 	return 0.5 * twice
@@ -122,23 +122,17 @@ func (t *tally) totals(f *frame) (Totals, error) {
 	return totals, nil
 }
 
-// measureSwitches adds up where each neuron of a layer crosses the polygon that
-// it enters on. Doing so before any split counts coinciding neurons each once.
-func (w *walker) measureSwitches(s *state, polygon []corner, depth int) {
+// measureSwitches adds up where some neurons of the word in hand cross the polygon
+// that their layer enters on. Doing so before any split counts coinciding neurons
+// each once.
+func (w *walker) measureSwitches(s *state, polygon []corner, crossing uint64, depth int) {
 	w.reserve(depth, len(polygon))
 	unit := max(w.x.unit, w.y.unit)
-	for word, open := range s.open {
-		if open == 0 {
-			continue
-		}
-		s.word = word
-		positive, negative := w.evaluate(s, polygon, open)
-		for crossing := positive & negative; crossing != 0; crossing &= crossing - 1 {
-			s.lineOf(64*word+bits.TrailingZeros64(crossing), &w.lines[depth])
-			dx, dy := w.chord(polygon, crossing&-crossing, depth)
-			dx, dy = dx*(w.x.unit/unit), dy*(w.y.unit/unit)
-			w.lengths[s.index].add(math.Sqrt(float64(dx*dx) + float64(dy*dy)))
-		}
+	for ; crossing != 0; crossing &= crossing - 1 {
+		s.lineOf(64*s.word+bits.TrailingZeros64(crossing), &w.lines[depth])
+		dx, dy := w.chord(polygon, crossing&-crossing, depth)
+		dx, dy = dx*(w.x.unit/unit), dy*(w.y.unit/unit)
+		w.lengths[s.index].add(math.Sqrt(float64(dx*dx) + float64(dy*dy)))
 	}
 }
 
@@ -149,10 +143,10 @@ func (w *walker) chord(polygon []corner, by uint64, depth int) (dx, dy float64) 
 	for i := range polygon {
 		to := &polygon[i]
 		switch {
-		case (to.positive|to.negative)&by == 0:
-			dx, dy = to.x-dx, to.y-dy
-		case (from.positive&to.negative|from.negative&to.positive)&by != 0:
-			x, y := w.vertex(from.side.line(), depth)
+		case (to.Positive|to.Negative)&by == 0:
+			dx, dy = to.X-dx, to.Y-dy
+		case (from.Positive&to.Negative|from.Negative&to.Positive)&by != 0:
+			x, y := w.vertex(lineAlong(from.Side), depth)
 			dx, dy = x-dx, y-dy
 		}
 		from = to

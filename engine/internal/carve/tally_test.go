@@ -11,17 +11,17 @@ func halves() (f frame, west, east []corner) {
 	f = newFrame(Plane{Box: [4]float64{-1, 1, -1, 1}})
 	west, _ = f.box()
 	east = slices.Clone(west)
-	west[1].x, west[2].x, east[0].x, east[3].x = 0, 0, 0, 0
-	west[1].side, east[3].side = boxSides<<sideFlags|behind, boxSides<<sideFlags|inward
+	west[1].X, west[2].X, east[0].X, east[3].X = 0, 0, 0, 0
+	west[1].Side, east[3].Side = boxSides<<sideFlags|behind, boxSides<<sideFlags|inward
 	return f, west, east
 }
 
 func TestChecksCanFail(t *testing.T) {
 	f, west, east := halves()
 	// A vertex that the neighbour lacks, and a side that has slipped.
-	junction := slices.Insert(slices.Clone(west), 2, corner{side: west[1].side})
+	junction := slices.Insert(slices.Clone(west), 2, corner{Side: west[1].Side})
 	slipped := slices.Clone(west)
-	slipped[1].x -= 1e-6
+	slipped[1].X -= 1e-6
 	for _, c := range []struct {
 		cells [][]corner
 		want  string

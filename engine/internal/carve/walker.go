@@ -1,18 +1,18 @@
 // Package carve cuts a box into the cells of a network, depth first.
 //
 // On a polygon that the earlier layers have cut out, each neuron of the next is
-// an affine map. The classify kernel sets aside those that are clearly on or
-// off. The rest get their exact signs at every corner, as bits, and the polygon
-// is split by each that crosses it; only the two new corners of a split need new
-// signs. The following layer's maps are one product over the neurons that are on
-// throughout, plus a row for each that turns on in the part being visited.
+// an affine map. It gets its exact sign at every corner, as a bit, from the
+// classify kernel where that is clear. The polygon is split by each neuron that
+// crosses it; only the two new corners of a split need new signs. The following
+// layer's maps are one product over the neurons that are on throughout, plus a
+// row for each that turns on in the part being visited. A wide network is first
+// reduced, piece by piece, to the few neurons that can switch on each piece.
 // Memory is the recursion's alone.
 package carve
 
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/crease/crease/kernel"
 )
@@ -47,9 +47,15 @@ type walker struct {
 	tally
 	set    kernel.Set
 	states []state
+	head   *state // on the present cell
+	// reduceAt is how few of layer 1's lines must cross a polygon for the network
+	// to be reduced on it, or 0 if it never is.
+	reduceAt  int
+	reduction *reduction
 	// The split at depth d is along lines[d], and its parts lie in room[d].
 	lines []line
 	room  [][]corner
+	ends  [2]corner // of the chord of the split in hand
 	exact oracle
 	err   error
 
@@ -75,27 +81,17 @@ const (
 )
 
 func newWalker(l *layout, o Options, p *progress) *walker {
-	w := &walker{layout: l, Options: o, set: kernel.Active(), progress: p, credit: reportEvery, states: make([]state, len(l.layers))}
+	w := &walker{layout: l, Options: o, set: kernel.Active(), progress: p, credit: reportEvery, states: newStates(l.layers)}
 	w.lengths = make([]sum, l.hidden)
 	w.exact = oracle{layout: l, states: w.states, epochs: make([]int, len(l.layers))}
 	neurons := 0
-	for i := range w.states {
-		s := &w.states[i]
-		s.layer, s.index = &l.layers[i], i
-		if i == l.hidden {
-			break
-		}
-		neurons += s.width
-		masks := slices.Collect(slices.Chunk(make([]uint64, 5*s.words), s.words))
-		s.above, s.open, s.pattern, s.packed, s.live = masks[0], masks[1], masks[2], masks[3], masks[4]
-		if i+1 < len(w.states) {
-			s.next, s.sums = &w.states[i+1], [][]float64{l.layers[i+1].newMaps()}
-		}
-		if s.leaky {
-			s.floor, s.rise = s.newMaps(), s.newMaps()
-		}
+	for _, y := range l.layers[:l.hidden] {
+		neurons += y.width
 	}
 	w.cell.Pattern = make([]uint64, (neurons+63)/64)
+	if !o.Exact {
+		w.reduceAt = l.linesToReduceAt()
+	}
 	if o.Classes {
 		w.classes = distinctClasses(l.net.Head())
 	}

@@ -1,0 +1,262 @@
+package carve
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/crease/crease/kernel"
+)
+
+// reduction is the network as it acts on one polygon. Most neurons keep their
+// sign there, and are multiplied out. What remains is a small ReLU network in
+// which every layer feeds all the later ones.
+//
+// To prove a sign constant, each neuron that is kept is written as
+// relu(z) = tilt·z + rest, with the tilt that makes the range of the rest least.
+// Every later z is then an affine map plus a combination of those rests, which
+// bounds it closely.
+type reduction struct {
+	layers []layer
+	states []state
+	// table has a column for each neuron that is kept, and for each output. Its
+	// rows are a, b and c, then the weight of each neuron that is kept.
+	table  []float64
+	stride int
+	kept   []keptNeuron
+	// wide has those rows for every neuron of the layer in hand, and spare is
+	// room for the next layer's.
+	wide, spare []float64
+	// Each of that layer's z stays from low to high, and gives the next layer
+	// gain·z, apart from its rest.
+	low, high, gain []float64
+}
+
+type keptNeuron struct {
+	// Its rest lies from 0 to reach, and size bounds its map under any pattern.
+	tilt, reach, size float64
+}
+
+// mostKept is the number of neurons in a reduced layer: one word.
+const mostKept = 64
+
+func newReduction(l *layout) *reduction {
+	r := &reduction{layers: make([]layer, len(l.layers)), stride: mostKept*l.hidden + 8} // the 8 spread the rows over the cache
+	widest := 0
+	for i, y := range l.layers {
+		if widest = max(widest, y.stride); i == l.hidden {
+			r.stride += y.stride
+		}
+	}
+	for i, y := range l.layers {
+		r.layers[i] = layer{
+			stride: r.stride, words: 1, offset: y.offset, exponents: y.exponents, homogeneous: y.homogeneous,
+			feeds: make([]kernel.Fold, 1), gated: make([]uint64, 1), reduced: true,
+		}
+	}
+	r.states, r.table = newStates(r.layers), kernel.Aligned((3+mostKept*l.hidden)*r.stride)
+	r.low, r.high, r.gain = make([]float64, widest), make([]float64, widest), make([]float64, widest)
+	return r
+}
+
+// enterReduced cuts a polygon by the network reduced to it. It reports false,
+// and does nothing, if too many neurons may switch there.
+func (w *walker) enterReduced(polygon []corner, depth int) bool {
+	if w.reduction == nil {
+		w.reduction = newReduction(w.layout)
+	}
+	r := w.reduction
+	if !r.build(w, polygon) {
+		return false
+	}
+	for l := range w.hidden {
+		w.states[l].proxy, r.states[l].packed[0] = &r.states[l], 0
+	}
+	w.enter(&r.states[0], polygon, r.table, depth)
+	for l := range w.hidden {
+		w.states[l].proxy = nil
+	}
+	return true
+}
+
+// publish brings a layer's pattern up to date with its proxy's.
+func (s *state) publish() {
+	if p := s.proxy; p != nil {
+		for changed := p.pattern[0] ^ p.packed[0]; changed != 0; changed &= changed - 1 {
+			j := p.names[bits.TrailingZeros64(changed)]
+			s.pattern[j/64] ^= 1 << (j % 64)
+		}
+		p.packed[0] = p.pattern[0]
+	}
+}
+
+// build also gives the walker's layers the pattern of the neurons that are not kept.
+func (r *reduction) build(w *walker, polygon []corner) bool {
+	r.kept, r.wide = r.kept[:0], append(r.wide[:0], w.first...)
+	column, scale := 0, w.firstScale
+	for l := range w.states {
+		s, small := &w.states[l], &r.states[l]
+		earlier := len(r.kept)
+		if l == w.hidden {
+			small.names, small.columns = s.names, s.stride
+		} else if !(scale < maxScale) || !r.choose(s, small, polygon, guard*marginPerNoise*scale) {
+			return false
+		}
+		small.scale = max(scale, 2*r.copyColumns(s, small, earlier, column))
+		if column += small.columns; s.next != nil {
+			scale = r.pass(w.set, s, small, earlier, scale)
+			w.credit -= len(r.kept) * s.stride * s.next.stride >> 14
+		}
+	}
+	r.connect(w.set, column)
+	return true
+}
+
+// choose keeps the neurons of a layer whose sign may change on the polygon.
+func (r *reduction) choose(s, small *state, polygon []corner, margin float64) bool {
+	r.bound(s, polygon, margin)
+	small.names = small.names[:0]
+	clear(s.pattern)
+	for j := range s.width {
+		word, bit := j/64, uint64(1)<<(j%64)
+		low, high := r.low[j], r.high[j]
+		on, off := low > 0, high < 0
+		if s.index == 0 && s.open[word]&bit == 0 || s.gated[word]&bit == 0 {
+			on = s.index == 0 && s.above[word]&bit != 0
+			off = !on
+		}
+		switch slope := s.SlopeOf(j); {
+		case on:
+			r.gain[j] = 1
+			s.pattern[word] |= bit
+		case off:
+			r.gain[j] = slope
+		case len(small.names) == mostKept || !(high > low):
+			return false
+		default:
+			tilt := high / (high - low)
+			small.names, r.kept = append(small.names, int32(j)), append(r.kept, keptNeuron{tilt: tilt, reach: -tilt * low})
+			r.gain[j] = slope + float64((1-slope)*tilt)
+		}
+	}
+	small.gated[0], small.columns = 1<<len(small.names)-1, kernel.Panels(len(small.names))*kernel.Panel
+	if s.next == nil { // the layers before must have something to feed
+		small.columns = max(small.columns, kernel.Panel)
+	}
+	return true
+}
+
+func (r *reduction) bound(s *state, polygon []corner, margin float64) {
+	low, high := r.low[:s.width], r.high[:s.width]
+	a, b, c := r.wide[:s.width], r.wide[s.stride:][:s.width], r.wide[2*s.stride:][:s.width]
+	for j := range low {
+		least, most := math.Inf(1), math.Inf(-1)
+		for i := range polygon {
+			z := float64(a[j]*polygon[i].X) + float64(b[j]*polygon[i].Y)
+			least, most = min(least, z), max(most, z)
+		}
+		low[j], high[j] = least+c[j]-margin, most+c[j]+margin
+	}
+	for k, kept := range r.kept {
+		half := kept.reach / 2
+		for j, weight := range r.wide[(3+k)*s.stride:][:s.width] {
+			middle := float64(weight * half)
+			low[j] += middle - math.Abs(middle)
+			high[j] += middle + math.Abs(middle)
+		}
+	}
+}
+
+// copyColumns puts the neurons that a layer keeps in the table, and returns the
+// largest of their sizes.
+func (r *reduction) copyColumns(s, small *state, earlier, column int) (largest float64) {
+	sizes := r.low[:len(small.names)]
+	clear(sizes)
+	for row := range 3 + earlier {
+		from, to, unit := r.wide[row*s.stride:], r.table[row*r.stride+column:][:small.columns], r.unit(row)
+		for i, j := range small.names {
+			to[i] = from[j]
+			sizes[i] += float64(math.Abs(from[j]) * unit)
+		}
+		clear(to[len(sizes):])
+	}
+	for i, size := range sizes {
+		if largest = max(largest, size); earlier+i < len(r.kept) {
+			r.kept[earlier+i].size = size
+		}
+	}
+	return largest
+}
+
+// unit is the size of what a row's coefficients multiply.
+func (r *reduction) unit(row int) float64 {
+	if row < 3 {
+		return 1
+	}
+	return r.kept[row-3].size
+}
+
+// pass moves wide on to the next layer, and returns that layer's scale.
+func (r *reduction) pass(set kernel.Set, s, small *state, earlier int, scale float64) float64 {
+	rows, live := 3+len(r.kept), 0
+	clear(s.live)
+	for j, gain := range r.gain[:s.width] {
+		if gain != 0 || slices.Contains(small.names, int32(j)) {
+			s.live[j/64] |= 1 << (j % 64)
+			live++
+		}
+	}
+	squares := float64(float64(scale*scale) * s.keptShare(live))
+	for row := range 3 + earlier {
+		values, sum := r.wide[row*s.stride:][:s.width], 0.0
+		for j, gain := range r.gain[:s.width] {
+			v := float64(values[j] * gain)
+			values[j], sum = v, sum+float64(v*v)
+		}
+		// (|a| + |b| + |c|)² is at most 3(a² + b² + c²).
+		squares += float64(3 * sum * float64(r.unit(row)*r.unit(row)))
+	}
+	r.spare = slices.Grow(r.spare[:0], rows*s.next.stride)[:rows*s.next.stride]
+	s.next.multiply(set, r.spare, r.wide, s.stride, 3+earlier, s.live)
+	// A new rest feeds the next layer directly.
+	for i, j := range small.names {
+		row, rise := r.spare[(3+earlier+i)*s.next.stride:][:s.next.stride], 1-s.SlopeOf(int(j))
+		for at := 0; at < len(row); at += kernel.Panel {
+			for k, weight := range s.next.weights[at*s.width+int(j)*kernel.Panel:][:kernel.Panel] {
+				row[at+k] = weight * rise
+			}
+		}
+		squares += float64(4 * float64(r.kept[earlier+i].size*r.kept[earlier+i].size))
+	}
+	r.wide, r.spare = r.spare, r.wide
+	return s.scaleAfter(squares)
+}
+
+// connect restates the table in relu(z), which is rest + tilt·z, and lets each
+// layer feed the columns after its own.
+func (r *reduction) connect(set kernel.Set, end int) {
+	row, column := 3, 0
+	for l := range r.states[1:] {
+		s := &r.states[l]
+		later, count := column+s.columns, len(s.names)
+		weights := r.table[row*r.stride+later:]
+		s.next.feeds[0] = kernel.Fold{
+			Weights: weights, RowStep: r.stride, PanelStep: kernel.Panel,
+			Panels: (end - later) / kernel.Panel, InStride: r.stride, Stride: r.stride,
+		}
+		r.spare = slices.Grow(r.spare[:0], count*kernel.Panel)[:count*kernel.Panel]
+		for at := 0; at < end-later && count > 0; at += kernel.Panel {
+			for i := range count {
+				tilt := r.kept[row-3+i].tilt
+				for k, weight := range weights[i*r.stride+at:][:kernel.Panel] {
+					r.spare[i*kernel.Panel+k] = -tilt * weight
+				}
+			}
+			set.Product(&kernel.Product{
+				C: r.table[later+at:], A: r.table[column:], B: r.spare, CStride: r.stride, AStride: r.stride, AStep: 1,
+				BStride: kernel.Panel, Rows: row, Depth: count, Accumulate: true,
+			})
+		}
+		row, column = row+count, later
+	}
+}
