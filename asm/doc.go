@@ -4,3 +4,6 @@
 //
 // It serves the engine and the command, and is not offered as API.
 package asm
+
+// absent is what a kernel that is not compiled in panics with.
+const absent = "asm: this kernel is not in this build"

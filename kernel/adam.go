@@ -29,6 +29,8 @@ func (s Set) Adam(a *Adam) {
 		asm.AdamAVX512((*asm.Adam)(a))
 	case AVX2:
 		asm.AdamAVX2((*asm.Adam)(a))
+	case NEON:
+		asm.AdamNEON((*asm.Adam)(a))
 	default:
 		adamGeneric(a)
 	}

@@ -21,6 +21,8 @@ func (s Set) Dot(p *Dot) {
 	switch s {
 	case AVX512, AVX2:
 		asm.DotAVX2((*asm.Dot)(p))
+	case NEON:
+		asm.DotNEON((*asm.Dot)(p))
 	default:
 		dotGeneric(p)
 	}

@@ -47,6 +47,8 @@ func (s Set) Draw(d *Draw) {
 		asm.DrawAVX512((*asm.Draw)(d))
 	case AVX2:
 		asm.DrawAVX2((*asm.Draw)(d))
+	case NEON:
+		asm.DrawNEON((*asm.Draw)(d))
 	default:
 		drawGeneric(d)
 	}

@@ -24,6 +24,8 @@ func (s Set) Gate(out, x, z, slope []float64) {
 		asm.GateAVX512(out, x, z, slope)
 	case AVX2:
 		asm.GateAVX2(out, x, z, slope)
+	case NEON:
+		asm.GateNEON(out, x, z, slope)
 	default:
 		gateGeneric(out, x, z, slope)
 	}

@@ -22,6 +22,8 @@ func (s Set) Peak(sums *[Chains]float64, a, b float64, steps int) {
 		asm.PeakAVX512(sums, a, b, steps)
 	case AVX2:
 		asm.PeakAVX2(sums, a, b, steps)
+	case NEON:
+		asm.PeakNEON(sums, a, b, steps)
 	default:
 		peakGeneric(sums, a, b, steps)
 	}
@@ -40,6 +42,8 @@ func (s Set) Stream(words []uint64, passes int) uint64 {
 		asm.StreamAVX512(&lanes, words, passes)
 	case AVX2:
 		asm.StreamAVX2(&lanes, words, passes)
+	case NEON:
+		asm.StreamNEON(&lanes, words, passes)
 	default:
 		return streamGeneric(words, passes)
 	}

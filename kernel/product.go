@@ -53,6 +53,8 @@ func (s Set) product(p *Product) {
 		asm.ProductAVX512((*asm.Product)(p))
 	case AVX2:
 		asm.ProductAVX2((*asm.Product)(p))
+	case NEON:
+		asm.ProductNEON((*asm.Product)(p))
 	default:
 		productGeneric(p)
 	}

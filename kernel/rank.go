@@ -21,6 +21,8 @@ func (s Set) Rank(ranks, keys []int32, n int) {
 		asm.RankAVX512(&ranks[0], &keys[0], n)
 	case AVX2:
 		asm.RankAVX2(&ranks[0], &keys[0], n)
+	case NEON:
+		asm.RankNEON(&ranks[0], &keys[0], n)
 	default:
 		rankGeneric(ranks[:whole], keys, n)
 	}

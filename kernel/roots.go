@@ -41,6 +41,8 @@ func (s Set) Roots(c *Crossings) {
 		asm.RootsAVX512(c)
 	case AVX2:
 		asm.RootsAVX2(c)
+	case NEON:
+		asm.RootsNEON(c)
 	default:
 		rootsGeneric(c)
 	}

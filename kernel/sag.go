@@ -33,6 +33,8 @@ func (s Set) Sag(p *Sag) {
 	switch s {
 	case AVX512, AVX2:
 		asm.SagAVX2((*asm.Sag)(p))
+	case NEON:
+		asm.SagNEON((*asm.Sag)(p))
 	default:
 		sagGeneric(p)
 	}

@@ -61,6 +61,8 @@ func (s Set) Scan(p *Scan) {
 		asm.ScanAVX512((*asm.Scan)(p))
 	case AVX2:
 		asm.ScanAVX2((*asm.Scan)(p))
+	case NEON:
+		asm.ScanNEON((*asm.Scan)(p))
 	default:
 		scanGeneric(p)
 	}

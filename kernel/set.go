@@ -43,6 +43,9 @@ func detect() []Set {
 		}
 		sets = append(sets, AVX2)
 	}
+	if asm.HasARM64 { // every arm64 CPU that Go runs on has NEON
+		sets = append(sets, NEON)
+	}
 	return append(sets, Generic)
 }
 

@@ -51,6 +51,8 @@ func (s Set) Start(p *Start) {
 		asm.StartAVX512((*asm.Start)(p))
 	case AVX2:
 		asm.StartAVX2((*asm.Start)(p))
+	case NEON:
+		asm.StartNEON((*asm.Start)(p))
 	default:
 		startGeneric(p)
 	}

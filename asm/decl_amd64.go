@@ -1,0 +1,116 @@
+//go:build !purego && !noasm
+
+package asm
+
+// HasAMD64 says whether the AVX2 and AVX-512 kernels are compiled in.
+const HasAMD64 = true
+
+// DrawAVX512 fills the rows of d, of which there is at least a batch.
+//
+//go:noescape
+func DrawAVX512(d *Draw)
+
+// DrawAVX2 fills the rows of d, of which there is at least a batch.
+//
+//go:noescape
+func DrawAVX2(d *Draw)
+
+// StartAVX512 computes p.
+//
+//go:noescape
+func StartAVX512(p *Start)
+
+// StartAVX2 computes p.
+//
+//go:noescape
+func StartAVX2(p *Start)
+
+// ScanAVX512 computes p.
+//
+//go:noescape
+func ScanAVX512(p *Scan)
+
+// ScanAVX2 computes p.
+//
+//go:noescape
+func ScanAVX2(p *Scan)
+
+// RootsAVX512 solves c, which is not empty.
+//
+//go:noescape
+func RootsAVX512(c *Crossings)
+
+// RootsAVX2 solves c, which is not empty.
+//
+//go:noescape
+func RootsAVX2(c *Crossings)
+
+// RankAVX512 ranks n keys, at least one.
+//
+//go:noescape
+func RankAVX512(ranks, keys *int32, n int)
+
+// RankAVX2 ranks n keys, at least one.
+//
+//go:noescape
+func RankAVX2(ranks, keys *int32, n int)
+
+// SagAVX2 computes p.
+//
+//go:noescape
+func SagAVX2(p *Sag)
+
+// DotAVX2 computes p.
+//
+//go:noescape
+func DotAVX2(p *Dot)
+
+// ProductAVX512 computes p, which has at least one row.
+//
+//go:noescape
+func ProductAVX512(p *Product)
+
+// ProductAVX2 computes p, which has at least one row.
+//
+//go:noescape
+func ProductAVX2(p *Product)
+
+// GateAVX512 is kernel.Set.Gate, for at least one row.
+//
+//go:noescape
+func GateAVX512(out, x, z, slope []float64)
+
+// GateAVX2 is kernel.Set.Gate, for at least one row.
+//
+//go:noescape
+func GateAVX2(out, x, z, slope []float64)
+
+// AdamAVX512 takes the step a, which has at least one panel.
+//
+//go:noescape
+func AdamAVX512(a *Adam)
+
+// AdamAVX2 takes the step a, which has at least one panel.
+//
+//go:noescape
+func AdamAVX2(a *Adam)
+
+// PeakAVX512 adds a·b to each sum, steps ≥ 1 times.
+//
+//go:noescape
+func PeakAVX512(sums *[96]float64, a, b float64, steps int)
+
+// PeakAVX2 adds a·b to each sum, steps ≥ 1 times.
+//
+//go:noescape
+func PeakAVX2(sums *[96]float64, a, b float64, steps int)
+
+// StreamAVX512 spreads the sum of passes ≥ 1 readings of words over lanes.
+//
+//go:noescape
+func StreamAVX512(lanes *[8]uint64, words []uint64, passes int)
+
+// StreamAVX2 spreads the sum of passes ≥ 1 readings of words over lanes.
+//
+//go:noescape
+func StreamAVX2(lanes *[8]uint64, words []uint64, passes int)

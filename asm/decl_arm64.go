@@ -1,0 +1,66 @@
+//go:build !purego && !noasm
+
+package asm
+
+// HasARM64 says whether the NEON kernels are compiled in.
+const HasARM64 = true
+
+// DrawNEON fills the rows of d, of which there is at least a batch.
+//
+//go:noescape
+func DrawNEON(d *Draw)
+
+// StartNEON computes p.
+//
+//go:noescape
+func StartNEON(p *Start)
+
+// ScanNEON computes p.
+//
+//go:noescape
+func ScanNEON(p *Scan)
+
+// RootsNEON solves c, which is not empty.
+//
+//go:noescape
+func RootsNEON(c *Crossings)
+
+// RankNEON ranks n keys, at least one.
+//
+//go:noescape
+func RankNEON(ranks, keys *int32, n int)
+
+// SagNEON computes p.
+//
+//go:noescape
+func SagNEON(p *Sag)
+
+// DotNEON computes p.
+//
+//go:noescape
+func DotNEON(p *Dot)
+
+// ProductNEON computes p, which has at least one row.
+//
+//go:noescape
+func ProductNEON(p *Product)
+
+// GateNEON is kernel.Set.Gate, for at least one row.
+//
+//go:noescape
+func GateNEON(out, x, z, slope []float64)
+
+// AdamNEON takes the step a, which has at least one panel.
+//
+//go:noescape
+func AdamNEON(a *Adam)
+
+// PeakNEON adds a·b to each sum, steps ≥ 1 times.
+//
+//go:noescape
+func PeakNEON(sums *[96]float64, a, b float64, steps int)
+
+// StreamNEON spreads the sum of passes ≥ 1 readings of words over lanes.
+//
+//go:noescape
+func StreamNEON(lanes *[8]uint64, words []uint64, passes int)

@@ -1,0 +1,72 @@
+//go:build !amd64 || purego || noasm
+
+package asm
+
+// HasAMD64 says whether the AVX2 and AVX-512 kernels are compiled in.
+const HasAMD64 = false
+
+// DrawAVX512 is not in this build.
+func DrawAVX512(*Draw) { panic(absent) }
+
+// DrawAVX2 is not in this build.
+func DrawAVX2(*Draw) { panic(absent) }
+
+// StartAVX512 is not in this build.
+func StartAVX512(*Start) { panic(absent) }
+
+// StartAVX2 is not in this build.
+func StartAVX2(*Start) { panic(absent) }
+
+// ScanAVX512 is not in this build.
+func ScanAVX512(*Scan) { panic(absent) }
+
+// ScanAVX2 is not in this build.
+func ScanAVX2(*Scan) { panic(absent) }
+
+// RootsAVX512 is not in this build.
+func RootsAVX512(*Crossings) { panic(absent) }
+
+// RootsAVX2 is not in this build.
+func RootsAVX2(*Crossings) { panic(absent) }
+
+// RankAVX512 is not in this build.
+func RankAVX512(_, _ *int32, _ int) { panic(absent) }
+
+// RankAVX2 is not in this build.
+func RankAVX2(_, _ *int32, _ int) { panic(absent) }
+
+// SagAVX2 is not in this build.
+func SagAVX2(*Sag) { panic(absent) }
+
+// DotAVX2 is not in this build.
+func DotAVX2(*Dot) { panic(absent) }
+
+// ProductAVX512 is not in this build.
+func ProductAVX512(*Product) { panic(absent) }
+
+// ProductAVX2 is not in this build.
+func ProductAVX2(*Product) { panic(absent) }
+
+// GateAVX512 is not in this build.
+func GateAVX512(_, _, _, _ []float64) { panic(absent) }
+
+// GateAVX2 is not in this build.
+func GateAVX2(_, _, _, _ []float64) { panic(absent) }
+
+// AdamAVX512 is not in this build.
+func AdamAVX512(*Adam) { panic(absent) }
+
+// AdamAVX2 is not in this build.
+func AdamAVX2(*Adam) { panic(absent) }
+
+// PeakAVX512 is not in this build.
+func PeakAVX512(*[96]float64, float64, float64, int) { panic(absent) }
+
+// PeakAVX2 is not in this build.
+func PeakAVX2(*[96]float64, float64, float64, int) { panic(absent) }
+
+// StreamAVX512 is not in this build.
+func StreamAVX512(*[8]uint64, []uint64, int) { panic(absent) }
+
+// StreamAVX2 is not in this build.
+func StreamAVX2(*[8]uint64, []uint64, int) { panic(absent) }

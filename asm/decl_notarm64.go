@@ -1,0 +1,42 @@
+//go:build !arm64 || purego || noasm
+
+package asm
+
+// HasARM64 says whether the NEON kernels are compiled in.
+const HasARM64 = false
+
+// DrawNEON is not in this build.
+func DrawNEON(*Draw) { panic(absent) }
+
+// StartNEON is not in this build.
+func StartNEON(*Start) { panic(absent) }
+
+// ScanNEON is not in this build.
+func ScanNEON(*Scan) { panic(absent) }
+
+// RootsNEON is not in this build.
+func RootsNEON(*Crossings) { panic(absent) }
+
+// RankNEON is not in this build.
+func RankNEON(_, _ *int32, _ int) { panic(absent) }
+
+// SagNEON is not in this build.
+func SagNEON(*Sag) { panic(absent) }
+
+// DotNEON is not in this build.
+func DotNEON(*Dot) { panic(absent) }
+
+// ProductNEON is not in this build.
+func ProductNEON(*Product) { panic(absent) }
+
+// GateNEON is not in this build.
+func GateNEON(_, _, _, _ []float64) { panic(absent) }
+
+// AdamNEON is not in this build.
+func AdamNEON(*Adam) { panic(absent) }
+
+// PeakNEON is not in this build.
+func PeakNEON(*[96]float64, float64, float64, int) { panic(absent) }
+
+// StreamNEON is not in this build.
+func StreamNEON(*[8]uint64, []uint64, int) { panic(absent) }
