@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -79,7 +81,7 @@ func (c *sweepCommand) run(ctx context.Context, args []string) error {
 	}
 	results, err := c.measure(ctx, plan)
 	if limit := limitFlag(err); limit != "" && !strings.Contains(err.Error(), limit) {
-		err = fmt.Errorf("%w (%s)", err, limit)
+		err = fmt.Errorf("%w; raise it with %s", err, limit)
 	}
 	interrupted := errors.Is(err, context.Canceled)
 	if err != nil && !interrupted || results == nil {
@@ -131,15 +133,13 @@ func (c *sweepCommand) check(plan sweep.Plan, inputs []string) error {
 	if c.dryRun {
 		return nil
 	}
-	if c.options.Dir != "" { // first, as the other outputs may be inside it
-		if err := sweep.Prepare(c.options.Dir, plan, max(c.options.Shards, c.slurm.tasks)); err != nil {
-			return err
-		}
+	if c.options.Dir != "" {
+		_ = os.MkdirAll(c.options.Dir, 0o777) // the other outputs may be inside it; Prepare reports a failure
 	}
-	if err := table.Check(c.rows, inputs...); err != nil {
+	if err := cmp.Or(table.Check(c.rows, inputs...), c.outputs.check(inputs)); err != nil || c.options.Dir == "" {
 		return err
 	}
-	return c.outputs.check(inputs)
+	return sweep.Prepare(c.options.Dir, plan, max(c.options.Shards, c.slurm.tasks))
 }
 
 func (c *sweepCommand) parseShard() error {

@@ -118,14 +118,16 @@ func (r sweepResult) plotted() quantity[statistic] {
 	return r.headline()
 }
 
-// plot draws the rows that have networks. One axis shows one quantity: the first row's.
-func (d sweepDocument) plot(path string) error {
+// draw plots the rows that have networks. One axis shows one quantity: the first row's.
+func (o *sweepOutputs) draw(d sweepDocument) error {
 	d.Results = slices.DeleteFunc(slices.Clone(d.Results), func(r sweepResult) bool { return r.Networks == 0 })
 	if len(d.Results) == 0 {
-		return fmt.Errorf("no network is finished, so there is nothing to draw in %s; try again later", path)
+		return fmt.Errorf("no network is finished, so there is nothing to draw in %s; try again later", o.plot)
 	}
-	what := d.Results[0].plotted().name
-	d.Results = slices.DeleteFunc(d.Results, func(r sweepResult) bool { return r.plotted().name != what })
+	what, all := d.Results[0].plotted().name, len(d.Results)
+	if d.Results = slices.DeleteFunc(d.Results, func(r sweepResult) bool { return r.plotted().name != what }); len(d.Results) < all {
+		o.note("%s shows %s, and leaves out %s of another kind of domain", o.plot, what, plural(all-len(d.Results), "row"))
+	}
 	var rows []picture.SweepRow
 	for i, variant := range variants(d.rows()) {
 		r := d.Results[i]
@@ -145,5 +147,5 @@ func (d sweepDocument) plot(path string) error {
 			return err
 		}
 	}
-	return picture.Sweep(rows, what).Save(path)
+	return picture.Sweep(rows, what).Save(o.plot)
 }

@@ -45,7 +45,7 @@ func addSweepPlanFlags(cmd *cobra.Command) *sweepPlanFlags {
 func fillBareBox(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {
-		if arg == "--box" && (i+1 == len(args) || strings.HasPrefix(args[i+1], "--")) {
+		if arg == "--box" && (i+1 == len(args) || strings.HasPrefix(args[i+1], "--") || strings.HasSuffix(args[i+1], ".toml")) {
 			args[i] += "=" + plane.Square().String()
 		}
 	}

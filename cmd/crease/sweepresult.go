@@ -110,7 +110,7 @@ func (o *sweepOutputs) show(ctx context.Context, results []sweep.Result, state s
 		}
 	}
 	if o.plot != "" {
-		return document.plot(o.plot)
+		return o.draw(document)
 	}
 	return nil
 }

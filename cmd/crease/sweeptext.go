@@ -58,7 +58,7 @@ func (d sweepDocument) text() string {
 		blocks = append(blocks, comparisonTable(headlines).String())
 	}
 	if d.Shard != "" {
-		blocks = append(blocks, "This is shard "+d.Shard+" alone; crease report merges the shards.\n")
+		blocks = append(blocks, "This is shard "+d.Shard+" alone; crease report merges the shards that were saved with --out.\n")
 	}
 	if d.Shards > 1 && len(d.Unfinished) > 0 {
 		blocks = append(blocks, fmt.Sprintf("Unfinished shards, of %d: %s\n", d.Shards, slurm.Ranges(d.Unfinished)))

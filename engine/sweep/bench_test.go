@@ -2,7 +2,7 @@ package sweep
 
 import (
 	"fmt"
-	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"testing"
 	"time"
@@ -41,11 +41,11 @@ func BenchmarkThreads(b *testing.B) {
 func BenchmarkMemory(b *testing.B) {
 	for _, networks := range []float64{1e6, 1e7, 1e8} {
 		b.Run(fmt.Sprintf("networks=%g", networks), func(b *testing.B) {
-			runtime.GC()
-			sample, peak := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}, uint64(0)
+			debug.FreeOSMemory()
+			sample, peak := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}, uint64(0)
 			watch := func(_, _ uint64) {
 				metrics.Read(sample)
-				peak = max(peak, sample[0].Value.Uint64())
+				peak = max(peak, sample[0].Value.Uint64()-sample[1].Value.Uint64())
 			}
 			for b.Loop() {
 				run(b, planOf(uint64(networks), 16), Options{Dir: b.TempDir(), Progress: watch})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -57,12 +58,18 @@ func (f Figure) Panel(i int) Figure {
 	return Figure{Panels: f.Panels[i : i+1], Key: f.ColumnKeys[i]}
 }
 
+// title breaks its lines to fit over one panel.
 func (row SweepRow) title() string {
-	title := "widths " + notation.Widths(row.Widths)
-	if row.Variant != "" {
-		title += ", " + row.Variant
+	const longestLine = 36
+	lines := []string{"widths " + notation.Widths(row.Widths)}
+	for word := range strings.FieldsSeq(Text(row.Variant)) {
+		if last := &lines[len(lines)-1]; len(*last)+len(word) < longestLine {
+			*last += " " + word
+		} else {
+			lines = append(lines, word)
+		}
 	}
-	return Text(title)
+	return strings.Join(lines, "\n")
 }
 
 func histogram(row SweepRow, what string) (*plot.Plot, []Entry) {
@@ -93,7 +100,7 @@ func histogram(row SweepRow, what string) (*plot.Plot, []Entry) {
 
 func positions(row SweepRow) (*plot.Plot, []Entry) {
 	const mostLayers = 6
-	p := New(row.title(), "position t along the segment", "switches per neuron, per unit of t")
+	p := New(row.title(), "position t along the segment", "switches per neuron and unit t")
 	depth := len(row.Widths)
 	shown := min(depth, mostLayers)
 	var key []Entry

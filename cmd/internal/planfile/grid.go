@@ -136,7 +136,9 @@ func axis(key string, value any) ([]string, error) {
 		if texts[i] = spell(item); seen[texts[i]] {
 			return nil, fmt.Errorf("%.40s is listed twice, and each item makes a row; drop one, or put the values of one row's layers in an inner list", texts[i])
 		}
-		seen[texts[i]] = true
+		if seen[texts[i]] = true; texts[i] == "" {
+			return nil, errors.New("a value is empty; give one, or leave the key out")
+		}
 	}
 	return texts, nil
 }

@@ -74,6 +74,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"widths = 4\nbias-var = [1, 1]":     "listed twice",
 		"widths = '4,4'\ndepth = 2":         "has its own depth",
 		"widths = []":                       "the list is empty",
+		"widths = 4\ninit = ''":             "init: a value is empty",
 		"widths = 0":                        "widths: the width 0 is too small",
 		"widths = 4\nnetworks = 2.5":        "not a whole number",
 		"widths = 4\nslope = nan":           "not a finite number",

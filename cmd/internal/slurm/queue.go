@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,7 +27,15 @@ func (a Array) Submit(ctx context.Context, dir string) (string, error) {
 		return "", err
 	}
 	// These go before SBATCH_JOB_NAME and SBATCH_ARRAY_INX, which the script's do not.
-	output, err := call(ctx, script, "sbatch", "--parsable", "--chdir="+dir, "--job-name="+a.Name, "--array="+Ranges(a.Tasks))
+	args := []string{"--parsable", "--chdir=" + dir, "--job-name=" + a.Name, "--array=" + Ranges(a.Tasks)}
+	// Slurm reads the whole path of a log as a pattern, the working folder included.
+	switch {
+	case strings.Contains(dir, `\`): // a backslash turns % off, so the tasks share one log
+		args = append(args, "--output="+strings.ReplaceAll(dir, `\`, `\\`)+"/crease.log")
+	case strings.Contains(dir, "%"):
+		args = append(args, "--output="+strings.ReplaceAll(dir, "%", "%%")+"/"+logPattern)
+	}
+	output, err := call(ctx, script, "sbatch", args...)
 	if err != nil {
 		return "", err
 	}
@@ -74,6 +83,8 @@ func (a Array) Wait(ctx context.Context, left func(tasks int)) error {
 func call(ctx context.Context, input, program string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, program, args...)
 	command.Stdin = strings.NewReader(input)
+	// A user's defaults for squeue, such as SQUEUE_STATES, would hide tasks or show ended ones.
+	command.Env = slices.DeleteFunc(command.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "SQUEUE_") })
 	output, err := command.Output()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed && ctx.Err() == nil {
 		return "", fmt.Errorf("%s failed (%s); check the Slurm options, and the cluster's state and limits", program, strings.TrimSpace(string(exit.Stderr)))

@@ -8,6 +8,9 @@ import (
 	"unicode"
 )
 
+// logPattern names a log by its job and task.
+const logPattern = "crease-%A_%a.log"
+
 // Array is a job array whose tasks each run one shard of a command.
 type Array struct {
 	// Name identifies the run in the queue.
@@ -26,7 +29,7 @@ type Array struct {
 func (a Array) Script() (string, error) {
 	var script strings.Builder
 	script.WriteString("#!/bin/sh\n")
-	options := append([]string{"--nodes=1", "--ntasks=1", "--requeue", "--open-mode=append", "--output=crease-%A_%a.log"}, a.Options...)
+	options := append([]string{"--nodes=1", "--ntasks=1", "--requeue", "--open-mode=append", "--output=" + logPattern}, a.Options...)
 	for _, option := range append(options, "--job-name="+a.Name, "--array="+Ranges(a.Tasks)) {
 		if err := CheckOption(option); err != nil {
 			return "", err
