@@ -85,7 +85,8 @@ func TestSweepOnSlurm(t *testing.T) {
 		}
 	}
 	second := submit([]int{1}, []int{0})
-	output(t, "scontrol", "update", "JobId="+job+"_0", "StartTime=now") // a requeued task waits two minutes
+	// A requeued task waits two minutes. Slurm refuses to restart it within the second of its end.
+	output(t, "scontrol", "update", "JobId="+job+"_0", "StartTime=now+3")
 	awaitFiles(4)
 	output(t, "scancel", job, second)
 	awaitState(job+"_0", "CANCELLED")
