@@ -5,17 +5,12 @@ import "github.com/crease/crease/kernel"
 // merge solves layer l's crossings and adds them to the steps. It returns false
 // if the order of two neighbours is in doubt.
 func (w *Walker) merge(l int) bool {
-	c := &w.crossings
+	c, layer := &w.crossings, &w.net.Layers[l]
 	w.set.Roots(c)
-	roots, speeds := w.column(kernel.RootColumn), w.column(kernel.SpeedColumn)
-	if !w.interleave(l, w.sorter.rough(w.set, c.Keys, roots)) && !w.interleave(l, w.sorter.exact(roots)) {
+	weighSwitches(c.Places[:c.Count], w.column(kernel.SpeedColumn), layer.Gates, w.out, w.scan.Spread)
+	roots := w.column(kernel.RootColumn)
+	if !w.interleave(layer.First, w.sorter.rough(w.set, c.Keys, roots)) && !w.interleave(layer.First, w.sorter.exact(roots)) {
 		return false
-	}
-	// A neuron's own switch is one more jump in its output.
-	out, spread := w.out, w.scan.Spread
-	for i, place := range c.Places[:len(speeds)] {
-		j := uint(place.Neuron)
-		out[j/panel].Size[j%panel] += float64(spread * float64(speeds[i]*speeds[i]))
 	}
 	w.steps, w.nextSteps = w.nextSteps, w.steps
 	return true
@@ -25,28 +20,27 @@ func (w *Walker) column(which int) []float64 {
 	return w.crossings.Columns[which*w.crossings.Stride:][:w.crossings.Count]
 }
 
+// weighSwitches turns each speed |z′| into the jump in its neuron's output, whose
+// slope rises by (1 − slope)·|z′| whichever way z crosses, and adds it to that output's size.
+func weighSwitches(places []kernel.Place, speeds []float64, gates []kernel.Gates, out []kernel.Signals, spread float64) {
+	speeds, out = speeds[:len(places)], out[:len(gates)]
+	for i, place := range places {
+		p, lane, speed := uint32(place.Neuron)/panel, uint32(place.Neuron)%panel, speeds[i]
+		speeds[i] = (1 - gates[p].Slope[lane]) * speed
+		out[p].Size[lane] += float64(spread * float64(speed*speed))
+	}
+}
+
 // interleave fills nextSteps from the steps and the crossings, taken in this
 // order. Each knows its place from its rank and its cell, so nothing is compared
 // and no branch is mispredicted.
-func (w *Walker) interleave(l int, order []int32) bool {
-	layer, old := &w.net.Layers[l], w.steps
+func (w *Walker) interleave(firstNeuron int, order []int32) bool {
+	old := w.steps
 	w.nextSteps, w.upTo = resize(w.nextSteps, len(old)+len(order)), resize(w.upTo, len(old))
 	merged, upTo := w.nextSteps, w.upTo[:len(old)] // upTo[k] counts the crossings before old[k], if one is just before
 	clear(upTo)
-	places := w.crossings.Places[:w.crossings.Count]
-	roots, speeds, slacks := w.column(kernel.RootColumn), w.column(kernel.SpeedColumn), w.column(kernel.SlackColumn)
-	var lastCell int32
-	for rank, i := range order {
-		place := places[i]
-		if place.Cell < lastCell {
-			return false
-		}
-		lastCell = place.Cell
-		upTo[lastCell+1] = int32(rank + 1)
-		// Whichever way z crosses, the output's slope rises by (1 − slope)·|z′|.
-		j := int(place.Neuron)
-		step := &merged[rank+int(lastCell)+1]
-		step.T, step.Scale, step.Slack, step.Origin = roots[i], (1-layer.Slope(j))*speeds[i], slacks[i], int64(layer.First+j)
+	if !w.placeCrossings(merged[1:], upTo[1:], order, int64(firstNeuron)) {
+		return false
 	}
 	var before int32
 	for k := range old {
@@ -55,6 +49,25 @@ func (w *Walker) interleave(l int, order []int32) bool {
 		step.T, step.Scale, step.Slack, step.Origin = old[k].T, 1, old[k].Slack, old[k].Origin
 	}
 	return wellApart(merged)
+}
+
+// placeCrossings returns false if the order does not follow the cells.
+func (w *Walker) placeCrossings(steps []kernel.Step, upTo, order []int32, firstNeuron int64) bool {
+	n := len(order)
+	places := w.crossings.Places[:n]
+	roots, scales, slacks := w.column(kernel.RootColumn)[:n], w.column(kernel.SpeedColumn)[:n], w.column(kernel.SlackColumn)[:n]
+	cell := 0
+	for rank, i := range order {
+		place := places[i]
+		if int(place.Cell) < cell {
+			return false
+		}
+		cell = int(place.Cell)
+		upTo[cell] = int32(rank + 1)
+		step := &steps[rank+cell]
+		step.T, step.Scale, step.Slack, step.Origin = roots[i], scales[i], slacks[i], firstNeuron+int64(place.Neuron)
+	}
+	return true
 }
 
 // wellApart says whether each gap exceeds the sum of the errors a and b of its
