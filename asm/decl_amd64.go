@@ -114,3 +114,23 @@ func StreamAVX512(lanes *[8]uint64, words []uint64, passes int)
 //
 //go:noescape
 func StreamAVX2(lanes *[8]uint64, words []uint64, passes int)
+
+// ClassifyAVX512 is kernel.Set.Classify.
+//
+//go:noescape
+func ClassifyAVX512(corners *Corner, count int, maps *float64, stride int, wanted uint64, margin float64) (positive, negative, sure uint64)
+
+// ClassifyAVX2 is kernel.Set.Classify.
+//
+//go:noescape
+func ClassifyAVX2(corners *Corner, count int, maps *float64, stride int, wanted uint64, margin float64) (positive, negative, sure uint64)
+
+// FoldAVX512 is kernel.Set.Fold.
+//
+//go:noescape
+func FoldAVX512(f *Fold, to, from, in *float64, live uint64)
+
+// FoldAVX2 is kernel.Set.Fold.
+//
+//go:noescape
+func FoldAVX2(f *Fold, to, from, in *float64, live uint64)

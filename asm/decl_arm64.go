@@ -64,3 +64,13 @@ func PeakNEON(sums *[96]float64, a, b float64, steps int)
 //
 //go:noescape
 func StreamNEON(lanes *[8]uint64, words []uint64, passes int)
+
+// ClassifyNEON is kernel.Set.Classify.
+//
+//go:noescape
+func ClassifyNEON(corners *Corner, count int, maps *float64, stride int, wanted uint64, margin float64) (positive, negative, sure uint64)
+
+// FoldNEON is kernel.Set.Fold.
+//
+//go:noescape
+func FoldNEON(f *Fold, to, from, in *float64, live uint64)

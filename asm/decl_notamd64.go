@@ -70,3 +70,15 @@ func StreamAVX512(*[8]uint64, []uint64, int) { panic(absent) }
 
 // StreamAVX2 is not in this build.
 func StreamAVX2(*[8]uint64, []uint64, int) { panic(absent) }
+
+// ClassifyAVX512 is not in this build.
+func ClassifyAVX512(*Corner, int, *float64, int, uint64, float64) (_, _, _ uint64) { panic(absent) }
+
+// ClassifyAVX2 is not in this build.
+func ClassifyAVX2(*Corner, int, *float64, int, uint64, float64) (_, _, _ uint64) { panic(absent) }
+
+// FoldAVX512 is not in this build.
+func FoldAVX512(*Fold, *float64, *float64, *float64, uint64) { panic(absent) }
+
+// FoldAVX2 is not in this build.
+func FoldAVX2(*Fold, *float64, *float64, *float64, uint64) { panic(absent) }

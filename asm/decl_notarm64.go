@@ -40,3 +40,9 @@ func PeakNEON(*[96]float64, float64, float64, int) { panic(absent) }
 
 // StreamNEON is not in this build.
 func StreamNEON(*[8]uint64, []uint64, int) { panic(absent) }
+
+// ClassifyNEON is not in this build.
+func ClassifyNEON(*Corner, int, *float64, int, uint64, float64) (_, _, _ uint64) { panic(absent) }
+
+// FoldNEON is not in this build.
+func FoldNEON(*Fold, *float64, *float64, *float64, uint64) { panic(absent) }

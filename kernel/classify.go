@@ -31,6 +31,8 @@ func (s Set) Classify(corners []Corner, maps []float64, stride int, wanted uint6
 		return asm.ClassifyAVX512(&corners[0], len(corners), &maps[0], stride, wanted, margin)
 	case AVX2:
 		return asm.ClassifyAVX2(&corners[0], len(corners), &maps[0], stride, wanted, margin)
+	case NEON:
+		return asm.ClassifyNEON(&corners[0], len(corners), &maps[0], stride, wanted, margin)
 	}
 	return classifyGeneric(corners, maps, stride, wanted, margin)
 }

@@ -41,6 +41,8 @@ func (s Set) Fold(f *Fold, to, from, in []float64, live uint64) {
 		asm.FoldAVX512((*asm.Fold)(f), &to[0], &from[0], &in[0], live)
 	case AVX2:
 		asm.FoldAVX2((*asm.Fold)(f), &to[0], &from[0], &in[0], live)
+	case NEON:
+		asm.FoldNEON((*asm.Fold)(f), &to[0], &from[0], &in[0], live)
 	default:
 		foldGeneric(f, to, from, in, live)
 	}
