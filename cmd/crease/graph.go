@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -74,6 +75,9 @@ func (c *graphCommand) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	// A graph is a few large arrays without pointers: collecting often costs
+	// little, and keeps the heap from doubling.
+	defer debug.SetGCPercent(debug.SetGCPercent(25))
 	g, err := c.build(ctx, loaded.Network)
 	if errors.Is(err, graph.ErrTooManyNodes) {
 		return fmt.Errorf("%w; raise --max-cells, or use a smaller box or sample", err)
