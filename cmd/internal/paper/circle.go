@@ -11,9 +11,9 @@ import (
 
 func circle(ctx context.Context, s Settings, out *Section) error {
 	disc := task{1000, 200, func(x, y float64, _ *rand.Rand) bool { return float64(x*x)+float64(y*y) < 0.5 }, true}
-	networks := s.size(10, 2)
+	networks := s.size(10, fewestJudged)
 	out.method = fmt.Sprintf("%d networks of the `torch` law with four layers of 64 learn whether x² + y² < 0.5. %v %s", networks, disc, gridProtocol)
-	g, fits, err := disc.fitMany(ctx, s, torchLaw(64, 4), networks)
+	g, fits, err := disc.fitMany(ctx, s, torchLaw(64, 4), networks, s.size(networks, 1))
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func circle(ctx context.Context, s Settings, out *Section) error {
 	out.find("The sampled graph has %v components, and λ2 is 0 whenever there are two or more. The largest component alone has λ2 = %v.", components.Measured, largest.Measured)
 	out.find("The accuracy of 1.0 %s: it is %v on the training points.", outcome(learned), accuracy)
 	if g.tooLarge {
-		out.findTooLarge(s, "widths", []int{64})
+		out.findTooLarge(s, "width", []int{64})
 	}
 	chart := curves("nodes", "λ2 of the largest component")
 	chart.Series, chart.LogX, chart.LogY, chart.Level, chart.LevelLabel = chart.Series[:2], 10, 10, gap.published.value, "published λ2"

@@ -29,6 +29,8 @@ func torchLaw(width, depth int) network.Law {
 // graphs holds the measures of some networks' sampled and exact graphs.
 type graphs struct {
 	sampled, exact []*graph.Measures
+	// mostExact is how many of the first networks get an exact graph.
+	mostExact int
 	// tooLarge is set once an exact graph passes the cell limit. None is then
 	// kept, as the ones that fit would be a biased sample.
 	tooLarge bool
@@ -54,7 +56,7 @@ func (g *graphs) add(ctx context.Context, s Settings, net *network.Network, poin
 	} else {
 		sampled, err = graph.Sample(ctx, net, points, o)
 	}
-	if err := record(&g.sampled, sampled, err); err != nil || g.tooLarge {
+	if err := record(&g.sampled, sampled, err); err != nil || g.tooLarge || len(g.exact) == g.mostExact {
 		return err
 	}
 	o.MaxNodes = s.MaxCells
@@ -67,8 +69,8 @@ func (g *graphs) add(ctx context.Context, s Settings, net *network.Network, poin
 }
 
 // drawGraphs measures untrained networks of two layers.
-func drawGraphs(ctx context.Context, s Settings, width, networks int) (*graphs, error) {
-	g := new(graphs)
+func drawGraphs(ctx context.Context, s Settings, width, networks, mostExact int) (*graphs, error) {
+	g := &graphs{mostExact: mostExact}
 	for i := range uint64(networks) {
 		net, err := torchLaw(width, 2).Draw(s.Seed, i)
 		if err != nil {
@@ -102,8 +104,13 @@ func (g *graphs) comparison(name, quantity string, of measure, published string,
 // findTooLarge says which exact graphs were left out.
 func (s *Section) findTooLarge(settings Settings, kind string, sizes []int) {
 	if len(sizes) > 0 {
-		s.find("The exact graph is left out at %s %s, where it passes the limit of %d cells (`--max-cells`).", kind, list(sizes), settings.MaxCells)
+		s.find("The exact graph is left out at %s, where it passes the limit of %d cells (`--max-cells`).", named(kind, sizes), settings.MaxCells)
 	}
+}
+
+// named writes "no depth", "depth 4" or "depths 4 and 5".
+func named(noun string, which []int) string {
+	return either(len(which) == 0, "no "+noun, noun+either(len(which) == 1, " ", "s ")+list(which))
 }
 
 // list writes "4, 5 and 6".
@@ -125,7 +132,7 @@ func curves(x, y string) *picture.Chart {
 
 // plotAt adds a point to each series of curves.
 func plotAt(chart *picture.Chart, x int, c Comparison) {
-	for i, e := range []Estimate{c.Measured, c.exact, {Value: c.Published()}} {
+	for i, e := range []Estimate{c.Measured, c.Exact(), {Value: c.Published()}} {
 		chart.Series[i].Add(float64(x), e.Value, e.Stderr)
 	}
 }
@@ -137,6 +144,8 @@ func outcome(c Comparison) string {
 		return "reproduces, but is an **artefact of the grid**"
 	case Fails:
 		return "**does not reproduce**"
+	case Inconclusive:
+		return "is too small beside its tolerance to be judged"
 	case Unjudged:
 		return "is not judged in this run"
 	}

@@ -6,7 +6,6 @@
 package paper
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -77,8 +76,7 @@ func namesOf(experiments []Experiment) []string {
 
 // Settings apply to every experiment of a run.
 type Settings struct {
-	// Quick draws fewer networks, and shortens the one experiment that would
-	// still be slow.
+	// Quick draws fewer networks, and shortens the training on random labels.
 	Quick bool
 	Seed  uint64
 	// MaxCells is the size past which an exact graph is left out.
@@ -124,7 +122,7 @@ func (e Experiment) Run(ctx context.Context, s Settings) (*Section, error) {
 		s.Progress = func(int) {}
 	}
 	section := &Section{Experiment: e}
-	if err := cmp.Or(e.run(ctx, s, section), ctx.Err()); err != nil {
+	if err := e.run(ctx, s, section); err != nil {
 		return nil, fmt.Errorf("%s: %w", e.Name, err)
 	}
 	return section, nil

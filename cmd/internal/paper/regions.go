@@ -77,7 +77,7 @@ func (f *shortfall) report(out *Section, multiple int) {
 
 // findReproduced makes the count of published figures a finding.
 func (s *Section) findReproduced(what string) {
-	s.find("%d of %d %s reproduce.", s.Count(Reproduces), s.Count(Reproduces)+s.Count(Artefact)+s.Count(Fails), what)
+	s.find("%d of %d %s reproduce.", s.Count(Reproduces), s.Count(Reproduces)+s.Count(Artefact)+s.Count(Fails)+s.Count(Inconclusive), what)
 }
 
 func regions(ctx context.Context, s Settings, out *Section) error {

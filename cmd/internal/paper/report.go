@@ -21,11 +21,12 @@ const legend = `## How to read the tables
 - **published** is a figure that the paper prints, or a count that its claim implies.
 - **reference** is not from the paper. It was computed for crease by separate code that follows the paper's method, and checks this implementation.
 - **measured** was computed in this run. The number after ± is one standard error.
-- **exact** is the same quantity on the exact graph of the same networks, where **measured** is from the paper's grid.
-- A **tolerance** is %d times the combined standard error of the measurement and the figure, plus half the figure's last digit (or half its range).
+- **exact** is the same quantity on the exact graphs of the same networks, or of the first of them, where **measured** is from a sampled graph.
+- A **tolerance** is %d times the combined standard error of the measurement and the figure, plus half the figure's last digit (or the spread given with it).
 
-A published figure *reproduces* if the measurement is within its tolerance. It is an *artefact of the grid* if it reproduces on the grid
-but not on the exact graph. A row is *not judged* if its experiment was shortened, or gave too few values for an uncertainty.
+A published figure *reproduces* if the measurement is within its tolerance, unless that is larger than the figure itself, which is *inconclusive*.
+It is an *artefact of the grid* if it reproduces on the grid but not on the exact graph.
+A row is *not judged* if its experiment was shortened, or gave a value for fewer than %d networks.
 `
 
 // Report is a folder that holds the experiments finished so far.
@@ -106,7 +107,7 @@ func (r *Report) markdown() string {
 		}
 		summary.add(row...)
 	}
-	fmt.Fprintf(&text, "\n%s\n"+legend, summary.markdown(), deviations)
+	fmt.Fprintf(&text, "\n%s\n"+legend, summary.markdown(), deviations, fewestJudged)
 	for _, section := range r.Sections {
 		section.write(&text)
 	}

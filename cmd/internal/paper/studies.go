@@ -3,7 +3,12 @@ package paper
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/crease/crease/cmd/internal/picture"
 	"github.com/crease/crease/engine/network"
@@ -61,7 +66,7 @@ func replicated(ctx context.Context, s Settings, out *Section) error {
 }
 
 func exploratory(ctx context.Context, s Settings, out *Section) error {
-	out.method = fmt.Sprintf("One unstratified split, standardised over all rows, with %s networks per architecture. %s", either(s.Quick, "3", "15 or 20"), trainingProtocol)
+	out.method = fmt.Sprintf("One unstratified split, standardised over all rows, with %s per architecture. %s", either(s.Quick, "1 network", "15 or 20 networks"), trainingProtocol)
 	changes := newChangeTable(out)
 	for _, c := range []struct {
 		widths             []int
@@ -73,7 +78,7 @@ func exploratory(ctx context.Context, s Settings, out *Section) error {
 		{[]int{128, 128}, 20, 200, "-19.2 -20.4 +13.5 -6.2"},
 		{[]int{128, 128, 128}, 15, 150, "-25.0 -24.9 +5.9 -14.9"},
 	} {
-		t, err := runStudy(ctx, s, network.Law{Widths: c.widths}, study.Design{Exploratory: true, Seeds: s.size(c.networks, 3), Segments: c.segments})
+		t, err := runStudy(ctx, s, network.Law{Widths: c.widths}, study.Design{Exploratory: true, Seeds: s.size(c.networks, 1), Segments: c.segments})
 		if err != nil {
 			return err
 		}
@@ -94,7 +99,7 @@ var trajectoryFigures = map[int][4]string{
 }
 
 func trajectory(ctx context.Context, s Settings, out *Section) error {
-	design := study.Design{Exploratory: true, Seeds: s.size(20, 4), Segments: 200, Checkpoints: []int{5, 10, 20, 40, 70, 100, 150, 200, 300, 450, 600}}
+	design := study.Design{Exploratory: true, Seeds: s.size(20, fewestJudged), Segments: 200, Checkpoints: []int{5, 10, 20, 40, 70, 100, 150, 200, 300, 450, 600}}
 	out.method = fmt.Sprintf("%d networks of widths 64,64 on one split, each measured along one unbroken run. %s", design.Seeds, trainingProtocol)
 	t, err := runStudy(ctx, s, network.Law{Widths: []int{64, 64}}, design)
 	if err != nil {
@@ -115,15 +120,30 @@ func trajectory(ctx context.Context, s Settings, out *Section) error {
 	share := func(f int) float64 { return 100 * t.family(20, f).Change.Mean / t.family(600, f).Change.Mean }
 	out.find("By epoch 600 the counts have changed by %+.0f%% and %+.0f%% within the classes, and by %+.0f%% between them; the first 20 epochs make %.0f%%, %.0f%% and %.0f%% of those changes.",
 		t.family(600, 0).Change.Mean, t.family(600, 1).Change.Mean, t.family(600, 2).Change.Mean, share(0), share(1), share(2))
-	out.find("%s", splitCaveat)
+	out.find("The largest gap from a published count is %.1f%%. %s",
+		largestGap(out.Comparisons, func(c Comparison) float64 { return 100 * (c.Measured.Value/c.Published() - 1) }), splitCaveat)
 	out.figure = picture.Trajectory([]picture.StudyPanel{{Title: "widths " + t.name, Summaries: t.summaries}})
 	out.caption = "Mean switches per segment, as a ratio to those before training."
+	markPublishedRatios(&out.figure)
 	return nil
 }
 
+func markPublishedRatios(figure *picture.Figure) {
+	var ratios plotter.XYs
+	for _, epoch := range slices.Sorted(maps.Keys(trajectoryFigures))[1:] {
+		for f, text := range trajectoryFigures[epoch] {
+			ratios = append(ratios, plotter.XY{X: float64(epoch), Y: printed(text).value / printed(trajectoryFigures[0][f]).value})
+		}
+	}
+	rings := picture.Dots(ratios, draw.GlyphStyle{Color: picture.Muted, Radius: 3.2, Shape: draw.RingGlyph{}})
+	figure.Panels[0].Add(rings)
+	picture.Margin(&figure.Panels[0].Y, 0.02)
+	figure.Key = append(figure.Key, picture.Entry{Label: "published, on another split", Sample: rings})
+}
+
 func robustness(ctx context.Context, s Settings, out *Section) error {
-	design := study.Design{Exploratory: true, Seeds: s.size(10, 2), Segments: 150, Checkpoints: []int{100, 300, 1000}}
-	out.method = fmt.Sprintf("%d networks of widths 64,64 on one split for each bias variance β, after 100, 300 and 1,000 epochs. The reference values are for 300. %s", design.Seeds, trainingProtocol)
+	design := study.Design{Exploratory: true, Seeds: s.size(10, 1), Segments: 150, Checkpoints: []int{100, 300, 1000}}
+	out.method = fmt.Sprintf("Networks of widths 64,64 on one split, %d for each bias variance β, after 100, 300 and 1,000 epochs. The reference values are for 300. %s", design.Seeds, trainingProtocol)
 	changes := newChangeTable(out)
 	for _, c := range []struct {
 		biasVar    float64

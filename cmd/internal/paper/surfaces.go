@@ -14,7 +14,7 @@ import (
 	"github.com/crease/crease/engine/theory"
 )
 
-func sphere(_ context.Context, s Settings, out *Section) error {
+func sphere(ctx context.Context, s Settings, out *Section) error {
 	const chords = 40_000
 	out.method = "The measure of a sphere inside the unit ball, estimated from its crossings with 40,000 random chords. The chords come from the sampler that measures networks."
 	for i, c := range []struct {
@@ -22,6 +22,9 @@ func sphere(_ context.Context, s Settings, out *Section) error {
 		radius    float64
 		published string
 	}{{2, 0.4, "2.5133"}, {2, 0.7, "4.3982"}, {3, 0.4, "2.0106"}, {3, 0.7, "6.1575"}, {5, 0.4, "0.6738"}, {5, 0.7, "6.3192"}} {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		ball := surface.Ball{Center: make([]float64, c.dim), Radius: 1}
 		p, q := make([]float64, c.dim), make([]float64, c.dim)
 		var crossings stat.Moments

@@ -24,6 +24,8 @@ type fitted struct {
 	training, test float64
 }
 
+func (f fitted) gap() float64 { return f.training - f.test }
+
 func (t task) draw(rng *rand.Rand) train.Data {
 	d := train.Data{Classes: []string{"0", "1"}, Labels: make([]int, t.points)}
 	for i := range d.Labels {
@@ -56,8 +58,8 @@ func (t task) fit(ctx context.Context, s Settings, law network.Law, index int) (
 }
 
 // fitMany trains the law's first networks, and measures their graphs.
-func (t task) fitMany(ctx context.Context, s Settings, law network.Law, networks int) (*graphs, []fitted, error) {
-	g, fits := new(graphs), make([]fitted, networks)
+func (t task) fitMany(ctx context.Context, s Settings, law network.Law, networks, mostExact int) (*graphs, []fitted, error) {
+	g, fits := &graphs{mostExact: mostExact}, make([]fitted, networks)
 	for i := range fits {
 		var err error
 		if fits[i], err = t.fit(ctx, s, law, i); err != nil {

@@ -20,9 +20,10 @@ var families = [4]string{"within:malignant", "within:benign", study.Between, stu
 var splitDeviation = [4]float64{5, 5, 5, 1.5}
 
 const (
+	totalChange      = "change %"
 	trainingProtocol = "Networks of the `he` law are trained by full-batch Adam, and their switches are counted exactly on segments between held-out rows. " +
 		"Data: " + wisconsin.Credit
-	splitCaveat = "The paper's random splits cannot be drawn again here, so the tolerances allow a deviation of 5 points between one split and another (1.5 for the control)."
+	splitCaveat = "The paper's random splits cannot be drawn again here, so the tolerances allow a deviation of 5 points between one split and another (1.5 for the control). That makes them wide: they test the direction and rough size of a change."
 )
 
 // trained is one architecture's study.
@@ -94,7 +95,7 @@ func (t *trained) onOtherSplits(figure target, f int, measured Estimate, point f
 func (t *trained) compareChanges(out *Section, epoch int, references string) {
 	for f, text := range strings.Fields(references) {
 		change := overNetworks(t.family(epoch, f).Change)
-		out.compare(Comparison{Case: t.name + ", " + families[f], Quantity: "change %", Measured: change, reference: t.onOtherSplits(printed(text), f, change, 1)})
+		out.compare(Comparison{Case: t.name + ", " + families[f], Quantity: totalChange, Measured: change, reference: t.onOtherSplits(printed(text), f, change, 1)})
 	}
 }
 
@@ -129,5 +130,11 @@ func (c *changeTable) addStudy(t *trained, epoch int) {
 func (c *changeTable) judgeEffect(out *Section, settings string) {
 	out.compare(Comparison{Case: "all", Quantity: settings + " with a fall within both classes and a rise between", Measured: certain(c.showing), reference: count(c.settings)})
 	out.find("Training removes switches within both classes and adds them between classes in %d of %d %s.", c.showing, c.settings, settings)
-	out.find("%d of %d reference values are matched; the paper's own figures for this experiment are not among those that crease holds. %s", out.Count(Matches), out.Count(Matches)+out.Count(Differs), splitCaveat)
+	gap := largestGap(out.Comparisons, func(c Comparison) float64 {
+		if c.Quantity != totalChange {
+			return 0
+		}
+		return c.Measured.Value - c.Reference()
+	})
+	out.find("The comparisons here are with reference values, not with published figures. The largest gap in a family's change is %.1f points. %s", gap, splitCaveat)
 }

@@ -11,14 +11,14 @@ import (
 
 func expansion(ctx context.Context, s Settings, out *Section) error {
 	const paperWidth = 32
-	networks := s.size(20, 4)
+	networks := s.size(20, fewestJudged)
 	out.method = fmt.Sprintf("Edges leaving 500 random sets of 10 nodes, over the sets' size, in %d untrained networks of the `torch` law with two layers of %d. Other widths show the trend. %s", networks, paperWidth, gridProtocol)
 	all := out.detail("all", "Random sets against the best cut", "width", "sampled_expansion", "sampled_degree", "exact_nodes", "exact_expansion", "exact_lambda2", "exact_sweep_cut")
 	trend := &picture.Chart{Title: "exact graphs", X: "nodes", Y: "value", LogX: 10, LogY: 10, Series: []picture.Series{{Label: "expansion of random sets"}, {Label: "conductance of the sweep cut"}, {Label: "λ2"}}}
 	var nodes, cuts []Estimate
 	var tooLarge []int
 	for width := 8; width <= s.size(128, 64); width *= 2 {
-		g, err := drawGraphs(ctx, s, width, networks)
+		g, err := drawGraphs(ctx, s, width, networks, networks)
 		if err != nil {
 			return err
 		}
@@ -61,19 +61,23 @@ var entropyFigures = map[int]struct {
 	entropy, regions                   string
 	entropyReference, regionsReference target
 }{
-	4:    {"1.316", "8", between(1.2, 2.2), between(6, 16)},
+	4:    {"1.316", "8", about(1.7, 0.5), about(11, 5)},
 	1024: {"9.210", "9998", printed("9.209"), printed("9994")},
 }
 
 func entropy(ctx context.Context, s Settings, out *Section) error {
-	out.method = "Entropy and number of regions of untrained networks of the `torch` law with two layers, of widths 4 to 1,024. " + gridProtocol
-	all := out.detail("all", "Every width", "width", "networks", "sampled_entropy", "exact_entropy", "sampled_regions", "exact_regions", "share_of_points_alone")
+	out.method = "Entropy and number of regions of untrained networks of the `torch` law with two layers, of widths 4 to 1,024. Of the wider networks, only the first few get an exact graph. " + gridProtocol
+	all := out.detail("all", "Every width", "width", "networks", "exact_graphs", "sampled_entropy", "exact_entropy", "sampled_regions", "exact_regions", "share_of_points_alone")
 	charts := []*picture.Chart{curves("width", "entropy (nats)"), curves("width", "regions")}
 	var tooLarge, saturated []int
 	var widest [2]Comparison
 	for width := 4; width <= 1024; width *= 2 {
-		networks := max(s.size(3, 2), min(s.size(20, 6), s.size(2048, 128)/width))
-		g, err := drawGraphs(ctx, s, width, networks)
+		networks := max(s.size(10, 1), min(s.size(20, 6), s.size(2560, 256)/width))
+		mostExact := min(networks, 1024/width)
+		if len(tooLarge) > 0 { // a narrower network had too many cells already
+			mostExact = 0
+		}
+		g, err := drawGraphs(ctx, s, width, networks, mostExact)
 		if err != nil {
 			return err
 		}
@@ -87,8 +91,8 @@ func entropy(ctx context.Context, s Settings, out *Section) error {
 			plotAt(charts[i], width, out.compare(c))
 		}
 		alone := meanOf(g.sampled, func(m *graph.Measures) float64 { return float64(m.LonePoints) / float64(m.Points) })
-		all.add(width, networks, widest[0].Measured, widest[0].exact, widest[1].Measured, widest[1].exact, alone.Value)
-		if g.tooLarge {
+		all.add(width, networks, len(g.exact), widest[0].Measured, widest[0].exact, widest[1].Measured, widest[1].exact, alone.Value)
+		if len(g.exact) == 0 {
 			tooLarge = append(tooLarge, width)
 		}
 		if g.sampled[0].Saturated {
@@ -100,7 +104,7 @@ func entropy(ctx context.Context, s Settings, out *Section) error {
 		widest[0].published.text, outcome(widest[0]), widest[0].Measured, widest[0].besideExact(), ceiling)
 	out.find("At that width the grid's count of regions is %v%s.", widest[1].Measured, widest[1].besideExact())
 	if len(saturated) > 0 {
-		out.find("Sampling has saturated at width %s: four points in five, or more, have a pattern to themselves.", list(saturated))
+		out.find("Sampling has saturated at %s: four points in five, or more, have a pattern to themselves.", named("width", saturated))
 	}
 	out.findTooLarge(s, "width", tooLarge)
 	for i, level := range []float64{ceiling, gridSide * gridSide} {
@@ -120,17 +124,15 @@ func degree(ctx context.Context, s Settings, out *Section) error {
 	var tooLarge []int
 	var g *graphs
 	for _, c := range []struct {
-		width                int
-		published, reference string
-	}{{16, "3.57", "3.46"}, {32, "3.42", "3.43"}, {64, "3.10", "3.04"}} {
+		width     int
+		published string
+		reference target
+	}{{16, "3.57", about(3.46, 0.06)}, {32, "3.42", about(3.43, 0.06)}, {64, "3.10", about(3.04, 0.06)}} {
 		var err error
-		if g, err = drawGraphs(ctx, s, c.width, networks); err != nil {
+		if g, err = drawGraphs(ctx, s, c.width, networks, networks); err != nil {
 			return err
 		}
-		// The reference values' deviation over networks is 0.06.
-		reference := printed(c.reference)
-		reference.slack = 0.06
-		plotAt(chart, c.width, out.compare(g.comparison(fmt.Sprintf("%d,%[1]d", c.width), "mean degree", degreeOf, c.published, reference)))
+		plotAt(chart, c.width, out.compare(g.comparison(fmt.Sprintf("%d,%[1]d", c.width), "mean degree", degreeOf, c.published, c.reference)))
 		all.add(c.width, meanOf(g.sampled, nodesOf), meanOf(g.exact, nodesOf), meanOf(g.sampled, distance), meanOf(g.exact, distance))
 		if g.tooLarge {
 			tooLarge = append(tooLarge, c.width)

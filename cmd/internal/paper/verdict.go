@@ -12,10 +12,14 @@ import (
 // false alarms.
 const deviations = 4
 
+// fewestJudged is the least number of networks whose deviation is trusted.
+const fewestJudged = 5
+
 // Estimate is a measured value and its standard error.
 type Estimate struct {
 	Value, Stderr float64
-	// deviation is that of one sample, and samples their number.
+	// deviation is that of one sample, and samples their number; both are 0
+	// unless the estimate is a mean over a few networks.
 	deviation float64
 	samples   int
 }
@@ -70,6 +74,11 @@ func between(low, high float64) target {
 	return target{text: brief(low) + " to " + brief(high), value: (low + high) / 2, slack: (high - low) / 2}
 }
 
+// about is a figure that is given with a spread.
+func about(value, spread float64) target {
+	return target{text: brief(value) + " ± " + brief(spread), value: value, slack: spread}
+}
+
 // within gives the figure a standard error.
 func (t target) within(deviation float64) target {
 	t.deviation = deviation
@@ -97,11 +106,13 @@ const (
 	// Artefact is a figure that the grid reproduces and the exact graph does not.
 	Artefact Verdict = "artefact of the grid"
 	Fails    Verdict = "does not reproduce"
+	// Inconclusive is a figure that is met, by a tolerance so wide that 0 would be too.
+	Inconclusive Verdict = "inconclusive"
 
 	Matches Verdict = "matches reference"
 	Differs Verdict = "differs from reference"
 
-	// Unjudged is for a shortened experiment, or a value without an uncertainty.
+	// Unjudged is for a shortened experiment, or one with too few networks.
 	Unjudged Verdict = "not judged"
 )
 
@@ -138,7 +149,7 @@ func (t target) number() float64 {
 
 // Verdicts judges the published figure and then the reference value, if each exists.
 func (c Comparison) Verdicts() []Verdict {
-	if c.shortened || math.IsNaN(c.Measured.Value+c.Measured.Stderr) {
+	if n := c.Measured.samples; c.shortened || 0 < n && n < fewestJudged || math.IsNaN(c.Measured.Value+c.Measured.Stderr) {
 		return []Verdict{Unjudged}
 	}
 	var verdicts []Verdict
@@ -146,7 +157,9 @@ func (c Comparison) Verdicts() []Verdict {
 	case !c.published.exists():
 	case !c.published.meets(c.Measured):
 		verdicts = append(verdicts, Fails)
-	case c.exact.samples > 1 && !c.published.meets(c.exact):
+	case c.published.tolerance(c.Measured) > math.Abs(c.published.value):
+		verdicts = append(verdicts, Inconclusive)
+	case c.exact.samples > 0 && !c.published.meets(c.exactForVerdict()):
 		verdicts = append(verdicts, Artefact)
 	default:
 		verdicts = append(verdicts, Reproduces)
@@ -159,6 +172,15 @@ func (c Comparison) Verdicts() []Verdict {
 		verdicts = append(verdicts, Differs)
 	}
 	return verdicts
+}
+
+// exactForVerdict lends too few exact graphs the deviation of the sampled ones.
+func (c Comparison) exactForVerdict() Estimate {
+	e := c.exact
+	if e.samples < fewestJudged {
+		e.Stderr = c.Measured.deviation / math.Sqrt(float64(e.samples))
+	}
+	return e
 }
 
 // Verdict words Verdicts.
@@ -181,7 +203,17 @@ func (s *Section) compare(c Comparison) Comparison {
 }
 
 // AllVerdicts lists the verdicts in the order in which they are tabled.
-var AllVerdicts = []Verdict{Reproduces, Artefact, Fails, Matches, Differs, Unjudged}
+var AllVerdicts = []Verdict{Reproduces, Artefact, Fails, Inconclusive, Matches, Differs, Unjudged}
+
+// largestGap is the furthest that a measurement lies from its figure.
+func largestGap(comparisons []Comparison, gap func(Comparison) float64) (largest float64) {
+	for _, c := range comparisons {
+		if g := math.Abs(gap(c)); g > largest { // never NaN, which is a missing figure
+			largest = g
+		}
+	}
+	return largest
+}
 
 // Count counts the comparisons with a verdict.
 func (s *Section) Count(v Verdict) (n int) {
