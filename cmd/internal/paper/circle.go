@@ -34,7 +34,8 @@ func circle(ctx context.Context, s Settings, out *Section) error {
 	if g.tooLarge {
 		out.findTooLarge(s, "width", []int{64})
 	}
-	chart := curves("nodes", "λ2 of the largest component")
+	chart := curves("nodes", "λ2")
+	chart.Title = "largest component"
 	chart.Series, chart.LogX, chart.LogY, chart.Level, chart.LevelLabel = chart.Series[:2], 10, 10, gap.published.value, "published λ2"
 	for kind, measured := range [][]*graph.Measures{g.sampled, g.exact} {
 		chart.Series[kind].Apart = true

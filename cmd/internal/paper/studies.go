@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/crease/crease/cmd/internal/picture"
 	"github.com/crease/crease/engine/network"
@@ -61,7 +60,7 @@ func replicated(ctx context.Context, s Settings, out *Section) error {
 	}
 	changes.judgeEffect(out, "architectures")
 	out.find("Kinks equal switches on %d of %d segments, before and after training.", agreeing, segments)
-	out.figure, out.caption = picture.ChangesBySplit(panels), "The change in each split; bars are one deviation over its networks."
+	out.figure, out.caption = picture.ChangesBySplit(panels), "The change in each split."
 	return nil
 }
 
@@ -116,29 +115,28 @@ func trajectory(ctx context.Context, s Settings, out *Section) error {
 		}
 		all.add(row...)
 	}
-	out.findReproduced("published counts")
+	gap := largestGap(out.Comparisons, func(c Comparison) float64 { return 100 * (c.Measured.Value/c.Published() - 1) })
+	out.findReproduced(fmt.Sprintf("published counts, from another split and up to %.0f%% away,", gap))
 	share := func(f int) float64 { return 100 * t.family(20, f).Change.Mean / t.family(600, f).Change.Mean }
 	out.find("By epoch 600 the counts have changed by %+.0f%% and %+.0f%% within the classes, and by %+.0f%% between them; the first 20 epochs make %.0f%%, %.0f%% and %.0f%% of those changes.",
 		t.family(600, 0).Change.Mean, t.family(600, 1).Change.Mean, t.family(600, 2).Change.Mean, share(0), share(1), share(2))
-	out.find("The largest gap from a published count is %.1f%%. %s",
-		largestGap(out.Comparisons, func(c Comparison) float64 { return 100 * (c.Measured.Value/c.Published() - 1) }), splitCaveat)
+	out.find("%s", splitCaveat)
 	out.figure = picture.Trajectory([]picture.StudyPanel{{Title: "widths " + t.name, Summaries: t.summaries}})
 	out.caption = "Mean switches per segment, as a ratio to those before training."
-	markPublishedRatios(&out.figure)
+	out.figure.AddRings("published, on another split", publishedRatios(t.Families))
 	return nil
 }
 
-func markPublishedRatios(figure *picture.Figure) {
-	var ratios plotter.XYs
+// publishedRatios returns the published trajectory of each named family.
+func publishedRatios(names []string) []plotter.XYs {
+	ratios := make([]plotter.XYs, len(names))
 	for _, epoch := range slices.Sorted(maps.Keys(trajectoryFigures))[1:] {
 		for f, text := range trajectoryFigures[epoch] {
-			ratios = append(ratios, plotter.XY{X: float64(epoch), Y: printed(text).value / printed(trajectoryFigures[0][f]).value})
+			i := slices.Index(names, families[f])
+			ratios[i] = append(ratios[i], plotter.XY{X: float64(epoch), Y: printed(text).value / printed(trajectoryFigures[0][f]).value})
 		}
 	}
-	rings := picture.Dots(ratios, draw.GlyphStyle{Color: picture.Muted, Radius: 3.2, Shape: draw.RingGlyph{}})
-	figure.Panels[0].Add(rings)
-	picture.Margin(&figure.Panels[0].Y, 0.02)
-	figure.Key = append(figure.Key, picture.Entry{Label: "published, on another split", Sample: rings})
+	return ratios
 }
 
 func robustness(ctx context.Context, s Settings, out *Section) error {

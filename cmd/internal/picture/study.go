@@ -40,6 +40,18 @@ func Trajectory(panels []StudyPanel) Figure {
 	return f.onOneScale(panels, yAxis)
 }
 
+// AddRings marks other values on a Trajectory's first panel. They are given
+// family by family, and take the families' colours.
+func (f *Figure) AddRings(label string, byFamily []plotter.XYs) {
+	ring := draw.GlyphStyle{Color: Muted, Radius: 3.2, Shape: draw.RingGlyph{}}
+	f.addEntry(label, Dots(nil, ring))
+	for i, points := range byFamily {
+		ring.Color = familyMarker(i, len(byFamily)).Color
+		f.Panels[0].Add(Dots(points, ring))
+	}
+	Margin(&f.Panels[0].Y, 0.02)
+}
+
 // GraphTrajectory draws the transition graph's measures and the generalisation
 // gap against the epoch, with a line for each architecture. The study must have slices.
 func GraphTrajectory(lines []StudyPanel) Figure {
