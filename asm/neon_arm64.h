@@ -14,14 +14,14 @@
 #define ENCODE(op, m, n, d) WORD $((op) | (m)<<16 | (n)<<5 | (d))
 
 // Two float64s.
-#define FADD2D(m, n, d)   ENCODE(0x4E60D400, m, n, d) // fadd d.2d, n.2d, m.2d
-#define FSUB2D(m, n, d)   ENCODE(0x4EE0D400, m, n, d) // fsub d.2d, n.2d, m.2d
-#define FMUL2D(m, n, d)   ENCODE(0x6E60DC00, m, n, d) // fmul d.2d, n.2d, m.2d
-#define FDIV2D(m, n, d)   ENCODE(0x6E60FC00, m, n, d) // fdiv d.2d, n.2d, m.2d
-#define FMLA2D(m, n, d)   ENCODE(0x4E60CC00, m, n, d) // fmla d.2d, n.2d, m.2d
-#define FSQRT2D(n, d)     ENCODE(0x6EE1F800, 0, n, d) // fsqrt d.2d, n.2d
-#define FABS2D(n, d)      ENCODE(0x4EE0F800, 0, n, d) // fabs d.2d, n.2d
-#define FADDP2D(n, d)     ENCODE(0x7E70D800, 0, n, d) // faddp D(d), n.2d
+#define FADD2D(m, n, d) ENCODE(0x4E60D400, m, n, d) // fadd d.2d, n.2d, m.2d
+#define FSUB2D(m, n, d) ENCODE(0x4EE0D400, m, n, d) // fsub d.2d, n.2d, m.2d
+#define FMUL2D(m, n, d) ENCODE(0x6E60DC00, m, n, d) // fmul d.2d, n.2d, m.2d
+#define FDIV2D(m, n, d) ENCODE(0x6E60FC00, m, n, d) // fdiv d.2d, n.2d, m.2d
+#define FMLA2D(m, n, d) ENCODE(0x4E60CC00, m, n, d) // fmla d.2d, n.2d, m.2d
+#define FSQRT2D(n, d)   ENCODE(0x6EE1F800, 0, n, d) // fsqrt d.2d, n.2d
+#define FABS2D(n, d)    ENCODE(0x4EE0F800, 0, n, d) // fabs d.2d, n.2d
+#define FADDP2D(n, d)   ENCODE(0x7E70D800, 0, n, d) // faddp D(d), n.2d
 
 // The same, times the scalar in m's low lane.
 #define FMUL2D_BY(m, n, d) ENCODE(0x4FC09000, m, n, d) // fmul d.2d, n.2d, m.d[0]
