@@ -18,7 +18,7 @@ type number float64
 // null is a value that does not apply.
 var null = number(math.NaN())
 
-func (n number) finite() bool { return n-n == 0 }
+func (n number) finite() bool { return math.Abs(float64(n)) <= math.MaxFloat64 }
 
 func (n number) MarshalJSON() ([]byte, error) {
 	if !n.finite() {

@@ -57,7 +57,7 @@ func largerNorm(least float64, jacobian []float64, rows int) float64 {
 	for _, v := range jacobian {
 		unit = max(unit, math.Abs(v))
 	}
-	if unit == 0 || unit-unit != 0 {
+	if unit == 0 || notFinite(unit) {
 		return max(least, unit)
 	}
 	squares := 0.0

@@ -32,7 +32,7 @@ func Sample(ctx context.Context, net *network.Network, points [][]float64, o Opt
 	return sample(ctx, net, len(points), func(dst []float64, i int) { copy(dst, points[i]) }, o)
 }
 
-func notFinite(x float64) bool { return x-x != 0 }
+func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
 
 // sampled is what the network makes of one batch of points.
 type sampled struct {
