@@ -57,10 +57,10 @@ func (w *walker) finish(polygon []corner, depth int) {
 }
 
 func (w *walker) describe(polygon []corner, area float64, depth int) {
-	w.updatePattern()
 	if w.Classes && !w.findRegions(polygon, depth) && w.TiesOnly {
 		return
 	}
+	w.updatePattern()
 	c := &w.cell
 	c.Vertices = w.appendVertices(c.Vertices[:0], polygon)
 	if w.Keys {

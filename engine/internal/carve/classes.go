@@ -45,6 +45,11 @@ func (w *walker) findRegions(polygon []corner, depth int) (ties bool) {
 	s := w.head
 	w.cell.Regions, w.outlines = w.cell.Regions[:0], w.outlines[:0]
 	contenders := w.contenders(s, polygon)
+	if len(contenders) > 1 {
+		w.updatePattern() // for the keys of ties
+	} else if w.TiesOnly {
+		return false
+	}
 	for _, c := range contenders {
 		region := w.clip(s, polygon, c, contenders, depth)
 		if region == nil {

@@ -6,7 +6,7 @@ const (
 	// busyLines is how many lines of the widest layer should cross a polygon on
 	// which the network is reduced. More make each cell dearer, and fewer leave
 	// too few cells to pay for the reduction.
-	busyLines = 24
+	busyLines = 20
 	// fewLines is how few lines of layer 1 are not worth another try.
 	fewLines = 4
 	// A reduced layer feeds every later one, so its size grows as the square of the depth.

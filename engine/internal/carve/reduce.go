@@ -117,6 +117,7 @@ func (r *reduction) choose(s, small *state, polygon []corner, margin float64) bo
 	r.bound(s, polygon, margin)
 	small.names = small.names[:0]
 	clear(s.pattern)
+	clear(s.live)
 	for j := range s.width {
 		word, bit := j/64, uint64(1)<<(j%64)
 		low, high := r.low[j], r.high[j]
@@ -137,6 +138,9 @@ func (r *reduction) choose(s, small *state, polygon []corner, margin float64) bo
 			tilt := high / (high - low)
 			small.names, r.kept = append(small.names, int32(j)), append(r.kept, keptNeuron{tilt: tilt, reach: -tilt * low})
 			r.gain[j] = slope + float64((1-slope)*tilt)
+		}
+		if !off || r.gain[j] != 0 {
+			s.live[word] |= bit
 		}
 	}
 	small.gated[0], small.columns = 1<<len(small.names)-1, kernel.Panels(len(small.names))*kernel.Panel
@@ -199,12 +203,8 @@ func (r *reduction) unit(row int) float64 {
 // pass moves wide on to the next layer, and returns that layer's scale.
 func (r *reduction) pass(set kernel.Set, s, small *state, earlier int, scale float64) float64 {
 	rows, live := 3+len(r.kept), 0
-	clear(s.live)
-	for j, gain := range r.gain[:s.width] {
-		if gain != 0 || slices.Contains(small.names, int32(j)) {
-			s.live[j/64] |= 1 << (j % 64)
-			live++
-		}
+	for _, word := range s.live {
+		live += bits.OnesCount64(word)
 	}
 	squares := float64(float64(scale*scale) * s.keptShare(live))
 	for row := range 3 + earlier {

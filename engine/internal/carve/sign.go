@@ -38,8 +38,9 @@ type lineID struct{ layer, neuron, rival int32 }
 const boxLayer = -1
 
 func (s *state) lineOf(j int, to *line) {
-	a, b := s.maps[j], s.maps[s.stride+j]
-	to.a, to.b, to.c = a, b, s.maps[2*s.stride+j]
+	maps, stride := s.maps, s.stride
+	a, b := maps[j], maps[stride+j]
+	to.a, to.b, to.c = a, b, maps[2*stride+j]
 	to.steepness, to.noise = math.Abs(a)+math.Abs(b), s.noise
 	to.id = lineID{int32(s.index), s.names[j], -1}
 }
@@ -52,13 +53,16 @@ func meet(p, q *line) (x, y, det, doubt float64) {
 	return x, y, det, float64(p.noise*q.steepness) + float64(q.noise*p.steepness)
 }
 
-// vertex returns the point where two lines meet, to within vertexError.
-func (w *walker) vertex(first, second int) (x, y float64) {
-	p, q := &w.lines[first], &w.lines[second]
+// locate puts a corner where its side meets w.lines[depth], to within vertexError.
+func (w *walker) locate(c *corner, depth int) {
+	p, q := &w.lines[lineAlong(c.Side)], &w.lines[depth]
 	x, y, det, doubt := meet(p, q)
-	if math.Abs(det)*vertexError > doubt && doubt > minDoubt {
-		return x, y
+	if c.X, c.Y = x, y; !(math.Abs(det)*vertexError > doubt && doubt > minDoubt) {
+		c.X, c.Y = w.exactVertex(p, q)
 	}
+}
+
+func (w *walker) exactVertex(p, q *line) (x, y float64) {
 	if w.throughOrigin(p) && w.throughOrigin(q) {
 		return 0, 0
 	}

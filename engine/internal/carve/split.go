@@ -59,7 +59,11 @@ func (w *walker) cut(s *state, polygon []corner, open, on uint64, depth int) {
 		if w.Keys && rest != crossing {
 			w.noteVanishing(s, p.corners, rest&^crossing, p.positive)
 		}
-		switch on := on | open&p.positive&^crossing; {
+		on := on | rest&p.positive&^crossing
+		if i == 0 {
+			on |= open &^ rest
+		}
+		switch {
 		case crossing != 0:
 			w.cut(s, p.corners, crossing, on, depth)
 		case s.next == nil && s.word == s.lastWord: // most cells end here
@@ -84,16 +88,21 @@ func (w *walker) splitBy(s *state, polygon []corner, bit int, rest uint64, depth
 
 // reserve makes room for the split at this depth of a polygon with n corners.
 func (w *walker) reserve(depth, n int) {
-	if depth >= len(w.room) || len(w.room[depth]) < 4*n {
+	if depth >= len(w.room) || len(w.room[depth]) < n+4 {
 		w.grow(depth, n)
 	}
 }
 
 func (w *walker) grow(depth, n int) {
-	for depth >= len(w.lines) {
-		w.lines, w.room = append(w.lines, line{}), append(w.room, nil)
+	// One block serves many depths, since a small slice would feel each allocation.
+	const depths, usual = 32, 12
+	for depth >= len(w.room) {
+		w.lines = append(w.lines, make([]line, depths)...)
+		w.room = slices.AppendSeq(w.room, slices.Chunk(make([]corner, depths*usual), usual))
 	}
-	w.room[depth] = make([]corner, 4*n+8)
+	if len(w.room[depth]) < n+4 {
+		w.room[depth] = make([]corner, 2*n+4)
+	}
 }
 
 // split divides a polygon along w.lines[depth], whose signs are that bit of the
@@ -101,115 +110,102 @@ func (w *walker) grow(depth, n int) {
 // negative. New corners get the signs of the neurons in rest. It reports false
 // if the signs fit no convex polygon.
 func (w *walker) split(s *state, polygon []corner, bit uint, rest uint64, depth int, parts *[2]part) bool {
-	room := w.room[depth]
-	var d dealt
-	d.deal(polygon, bit, room)
-	if d.changes != 2 {
+	n, by := len(polygon), uint64(1)<<(bit&63)
+	first, count, runs, zeros := positiveRun(polygon, bit)
+	// The parts lie end to end: enter, the positive corners, leave; then leave,
+	// the other corners, enter.
+	room := w.room[depth][:n+4]
+	front, back := room[:count+2], room[count+2:]
+	ends := room[count+1 : count+3] // for now, enter and leave
+	last := &polygon[wrap(first+count-1-n, n)]
+	if zeros == 0 {
+		w.cross(&polygon[wrap(first-1, n)], depth, &ends[0])
+		w.cross(last, depth, &ends[1])
+		if rest != 0 {
+			w.signEnds(s, ends, rest, depth)
+		}
+	}
+	deal(room, polygon, first, count)
+	if zeros != 0 {
+		back = w.endOnCorners(s, last, room[count+1:], by, rest, depth)
+	}
+	if runs != 1 || len(back)+zeros != n-count+2 || len(back) < 3 {
 		w.fail(errNotConvex)
 		return false
 	}
-	enter, leave, half := &d.gaps[0], &d.gaps[1], 2*len(polygon)
-	ends, before, after := &w.ends, &polygon[enter.from], &polygon[following(leave.from, len(polygon))]
-	by := uint64(1) << (bit & 63)
-	var positive, negative uint64
-	if d.nonzero&by != 0 {
-		w.cross(before, depth, &ends[0])
-		w.cross(&polygon[leave.from], depth, &ends[1])
-		if rest != 0 {
-			positive, negative = w.signEnds(s, ends[:], rest, depth)
-		}
-	} else {
-		positive, negative = w.endOnCorners(s, [2]*corner{before, &polygon[leave.from]}, [2]*corner{before, after}, by, rest, depth)
-	}
 	chord := side(depth)<<sideFlags | w.facing(&w.lines[depth])
-	place(&room[enter.at[0]], &ends[0], ends[0].Side, ends[0].Key)
-	place(&room[leave.at[0]], &ends[1], chord, 0)
-	place(&room[leave.at[1]], &ends[1], ends[1].Side, ends[1].Key)
-	place(&room[enter.at[1]], &ends[0], chord^inward|behind, 0)
-	parts[0].corners, parts[0].positive, parts[0].negative = room[:d.next[0]], d.positive[0]|positive, d.negative[0]|negative
-	parts[1].corners, parts[1].positive, parts[1].negative = room[half:d.next[1]], d.positive[1]|positive, d.negative[1]|negative
-	if d.nonzero&by != 0 {
-		return true
+	place(&front[0], &ends[0], ends[0].Side, ends[0].Key)
+	place(&back[len(back)-1], &ends[0], chord^inward|behind, 0)
+	place(&ends[0], &ends[1], chord, 0)
+	parts[0].corners, parts[1].corners = front, back
+	if rest != 0 {
+		parts[0].gather()
+		parts[1].gather()
 	}
-	return w.dropZeros(&parts[1], by, [2]int{enter.at[1] - half, leave.at[1] - half}, [2]*corner{before, after})
+	return true
 }
 
-// dealt is a polygon's corners, sorted into those that are positive (0) and the
-// others (1), with a gap in both lists wherever the sign changes.
-type dealt struct {
-	next               [2]int
-	positive, negative [2]uint64
-	nonzero            uint64
-	changes            int
-	// gaps holds where the outline enters the positive part, and where it
-	// leaves it. The other two take the writes of corners with no change.
-	gaps [4]struct {
-		from int // the corner before the change
-		at   [2]int
-	}
-}
-
-// deal has no branch on a sign, which no processor could predict.
-func (d *dealt) deal(polygon []corner, bit uint, room []corner) {
-	before := len(polygon) - 1
-	front, back, nonzero := 0, 2*len(polygon), ^uint64(0)
-	last := int(^polygon[before].Positive >> (bit & 63) & 1)
+// positiveRun finds where the corners that have a sign bit positive start, and
+// counts them, their runs, and the zeros. Like deal, it has no branch on a sign,
+// which no processor could predict.
+func positiveRun(polygon []corner, bit uint) (first, count, runs, zeros int) {
+	bit &= 63
+	last := int(polygon[len(polygon)-1].Positive >> bit & 1)
 	for i := range polygon {
 		c := &polygon[i]
-		list := int(^c.Positive >> (bit & 63) & 1)
-		change := list ^ last
-		gap := &d.gaps[(2-2*change+list)&3]
-		gap.from, gap.at[0], gap.at[1] = before, front, back
-		front, back = front+change, back+change
-		place(&room[front+(back-front)&-list], c, c.Side, c.Key)
-		front, back = front+1-list, back+list
-		d.positive[list] |= c.Positive
-		d.negative[list] |= c.Negative
-		nonzero &= c.Positive | c.Negative
-		before, last = i, list
+		positive := int(c.Positive >> bit & 1)
+		starts := positive &^ last
+		first, count, runs, last = first|i&-starts, count+positive, runs+starts, positive
+		zeros += int(^(c.Positive | c.Negative) >> bit & 1)
 	}
-	d.next[0], d.next[1], d.nonzero = front, back, nonzero
-	d.changes = (front + back - 3*len(polygon)) / 2
+	return min(first, len(polygon)-1), count, runs, zeros
 }
+
+// deal copies a polygon, from its first corner on, leaving one place before the
+// next count corners and two after them.
+func deal(room, polygon []corner, first, count int) {
+	for i := range polygon {
+		turned := wrap(i-first, len(polygon))
+		room[turned+3+2*((turned-count)>>63)] = polygon[i]
+	}
+}
+
+// wrap is i modulo n, for −n ≤ i < n.
+func wrap(i, n int) int { return i + n&(i>>63) }
 
 // place copies word by word, since a wider load of words just stored would stall.
 func place(to, from *corner, leaving side, key uint64) {
 	to.X, to.Y, to.Positive, to.Negative, to.Side, to.Key = from.X, from.Y, from.Positive, from.Negative, leaving, key
 }
 
-// endOnCorners finds a chord's ends when it may run through the corners nearest
-// to them, in place of crossing the sides that leave from.
-func (w *walker) endOnCorners(s *state, from, nearest [2]*corner, by, rest uint64, depth int) (positive, negative uint64) {
-	for i := range w.ends {
-		if nearest[i].Negative&by == 0 {
-			w.ends[i] = *nearest[i]
-		} else if w.cross(from[i], depth, &w.ends[i]); rest != 0 {
-			w.signEnds(s, w.ends[i:i+1], rest, depth)
-		}
-		positive, negative = positive|w.ends[i].Positive, negative|w.ends[i].Negative
+func (p *part) gather() {
+	var positive, negative uint64
+	for i := range p.corners {
+		positive, negative = positive|p.corners[i].Positive, negative|p.corners[i].Negative
 	}
-	return positive, negative
+	p.positive, p.negative = positive, negative
 }
 
-// dropZeros takes from the negative part the corners that a chord ends on, which
-// it has twice. The chord's ends are at the two gaps.
-func (w *walker) dropZeros(p *part, by uint64, gaps [2]int, nearest [2]*corner) bool {
-	want, kept := len(p.corners), p.corners[:0]
-	for i, c := range p.corners {
-		if c.Negative&by != 0 || slices.Contains(gaps[:], i) {
-			kept = append(kept, c)
+// endOnCorners finds the ends of a chord that runs through a corner, or two. Room
+// has places for the ends, then the corners that are not positive, then one more
+// place. It returns the negative part, which keeps no second copy of an end.
+func (w *walker) endOnCorners(s *state, last *corner, room []corner, by, rest uint64, depth int) []corner {
+	others := room[2 : len(room)-1]
+	before, after := others[len(others)-1], others[0]
+	for i, end := range [2]struct{ nearest, from *corner }{{&before, &before}, {&after, last}} {
+		if end.nearest.Negative&by == 0 {
+			room[i] = *end.nearest
+		} else if w.cross(end.from, depth, &room[i]); rest != 0 {
+			w.signEnds(s, room[i:i+1], rest, depth)
 		}
 	}
-	for _, c := range nearest {
-		if c.Negative&by == 0 {
-			want--
-		}
+	if before.Negative&by == 0 {
+		others = others[:len(others)-1]
 	}
-	if p.corners = kept; len(kept) != want || want < 3 {
-		w.fail(errNotConvex)
-		return false
+	if after.Negative&by == 0 && len(others) > 0 {
+		others = others[1:]
 	}
-	return true
+	return room[1 : 3+copy(room[2:], others)]
 }
 
 func following(i, n int) int {
@@ -221,20 +217,18 @@ func following(i, n int) int {
 
 // cross makes the corner where w.lines[depth] crosses the side that leaves from.
 func (w *walker) cross(from *corner, depth int, to *corner) {
-	to.Side, to.Key, to.Positive, to.Negative = from.Side, from.Key, 0, 0
-	to.X, to.Y = w.vertex(lineAlong(from.Side), depth)
+	to.Side, to.Key = from.Side, from.Key
+	w.locate(to, depth)
 }
 
 // signEnds gives the corners that cross has made the signs of some neurons of
-// the word in hand, and returns the signs that occur.
-func (w *walker) signEnds(s *state, ends []corner, neurons uint64, depth int) (positive, negative uint64) {
-	positive, negative, sure := w.set.Classify(ends, s.maps[64*s.word:], s.stride, neurons, s.margin)
-	for i := 0; sure != neurons && i < len(ends); i++ {
-		c := &ends[i]
-		w.resolve(s, c, neurons, lineAlong(c.Side), depth)
-		positive, negative = positive|c.Positive, negative|c.Negative
+// the word in hand.
+func (w *walker) signEnds(s *state, ends []corner, neurons uint64, depth int) {
+	if _, _, sure := w.set.Classify(ends, s.maps[64*s.word:], s.stride, neurons, s.margin); sure != neurons {
+		for i := range ends {
+			w.resolve(s, &ends[i], neurons, lineAlong(ends[i].Side), depth)
+		}
 	}
-	return positive, negative
 }
 
 // evaluate gives a polygon's corners the signs of some neurons of the word in

@@ -146,8 +146,9 @@ func (w *walker) chord(polygon []corner, by uint64, depth int) (dx, dy float64) 
 		case (to.Positive|to.Negative)&by == 0:
 			dx, dy = to.X-dx, to.Y-dy
 		case (from.Positive&to.Negative|from.Negative&to.Positive)&by != 0:
-			x, y := w.vertex(lineAlong(from.Side), depth)
-			dx, dy = x-dx, y-dy
+			var end corner
+			w.cross(from, depth, &end)
+			dx, dy = end.X-dx, end.Y-dy
 		}
 		from = to
 	}

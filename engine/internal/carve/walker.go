@@ -55,7 +55,6 @@ type walker struct {
 	// The split at depth d is along lines[d], and its parts lie in room[d].
 	lines []line
 	room  [][]corner
-	ends  [2]corner // of the chord of the split in hand
 	exact oracle
 	err   error
 

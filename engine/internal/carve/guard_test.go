@@ -1,0 +1,82 @@
+package carve
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/crease/crease/engine/network"
+)
+
+// auditor compares a walker's maps with the exact ones, on some of its cells.
+type auditor struct {
+	*walker
+	// worst is the largest error, as a share of the guard's bound.
+	worst   float64
+	reduced bool
+}
+
+func (a *auditor) Emit() error { return nil }
+
+func (a *auditor) Add(*Cell) bool {
+	if a.cells%199 != 1 {
+		return false
+	}
+	for l := range a.hidden {
+		s := &a.states[l]
+		exponents := s.exponents
+		if s.proxy != nil {
+			s, a.reduced = s.proxy, true
+		}
+		for j, name := range s.names {
+			exact, miss := a.exact.form(lineID{int32(l), name, -1}, 0), 0.0
+			for i := range exact.k {
+				value := new(big.Float).SetInt(&exact.k[i])
+				value.SetMantExp(value, exact.exponent-exponents[name])
+				difference, _ := value.Sub(value, big.NewFloat(s.maps[i*s.stride+j])).Float64()
+				miss += math.Abs(difference)
+			}
+			a.worst = max(a.worst, miss/s.noise)
+		}
+	}
+	return false
+}
+
+func TestRoundingStaysWellInsideTheGuard(t *testing.T) {
+	if testing.Short() {
+		t.Skip("whole layers are slow in integers")
+	}
+	for name, c := range map[string]struct {
+		width, depth       int
+		mean, shift, slope float64
+	}{
+		"narrow":   {width: 20, depth: 8},
+		"wide":     {width: 64, depth: 4},
+		"leaky":    {width: 64, depth: 3, slope: -2},
+		"one-sign": {width: 64, depth: 4, mean: 0.25, shift: -4},
+	} {
+		rng, net, inputs := rand.New(rand.NewPCG(1, 1)), &network.Network{}, 2
+		for l := range c.depth + 1 {
+			var y network.Layer
+			deep := float64(min(l, 1))
+			for range c.width {
+				y.Bias = append(y.Bias, 0.3*rng.NormFloat64()+deep*c.shift)
+				if l < c.depth {
+					y.Slope = append(y.Slope, c.slope)
+				}
+				for range inputs {
+					y.Weight = append(y.Weight, rng.NormFloat64()*math.Sqrt(2/float64(inputs))+deep*c.mean)
+				}
+			}
+			net.Layers, inputs = append(net.Layers, y), c.width
+		}
+		w := newWalker(newLayout(net, Plane{Box: [4]float64{-0.5, 0.5, 0.25, 0.75}}, false), Options{Measure: true}, &progress{limit: math.MaxInt})
+		a := &auditor{walker: w}
+		w.batch, w.collects = a, true
+		if err := w.walk(t.Context()); err != nil || !(a.worst > 0 && a.worst < 1./64) || a.reduced != (c.width >= 64) {
+			t.Errorf("%s: the worst error is %v of the guard; reduced: %v; error: %v", name, a.worst, a.reduced, err)
+		}
+		t.Log(name, w.cells, a.worst)
+	}
+}
