@@ -24,6 +24,8 @@ func BenchmarkCount(b *testing.B) {
 		{"8x2", deep(8, 2)},
 		{"1024", deep(1024, 1)},
 		{"512x2", deep(512, 2)},
+		{"128x8", deep(128, 8)},
+		{"64x12", deep(64, 12)},
 		{"32x24", deep(32, 24)},
 		{"zero-bias-256x4", rewrite(deep(256, 4), same, zero)},
 		{"8-bit-128x4", rewrite(deep(128, 4), roundTo(1.0/64), roundTo(1.0/64))},

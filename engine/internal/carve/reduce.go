@@ -37,8 +37,13 @@ type keptNeuron struct {
 	tilt, reach, size float64
 }
 
-// mostKept is the number of neurons in a reduced layer: one word.
-const mostKept = 64
+const (
+	// mostKept is the number of neurons in a reduced layer: one word.
+	mostKept = 64
+	// Sizes are bounds that compound from layer to layer. Past this many times the
+	// maps themselves, they would leave too many signs to the integers.
+	mostSwelling = 32
+)
 
 func newReduction(l *layout) *reduction {
 	r := &reduction{layers: make([]layer, len(l.layers)), stride: mostKept*l.hidden + 8} // the 8 spread the rows over the cache
@@ -60,7 +65,7 @@ func newReduction(l *layout) *reduction {
 }
 
 // enterReduced cuts a polygon by the network reduced to it. It reports false,
-// and does nothing, if too many neurons may switch there.
+// and does nothing, if too much may switch there.
 func (w *walker) enterReduced(polygon []corner, depth int) bool {
 	if w.reduction == nil {
 		w.reduction = newReduction(w.layout)
@@ -102,7 +107,11 @@ func (r *reduction) build(w *walker, polygon []corner) bool {
 		} else if !(scale < maxScale) || !r.choose(s, small, polygon, guard*marginPerNoise*scale) {
 			return false
 		}
-		small.scale = max(scale, 2*r.copyColumns(s, small, earlier, column))
+		largest := r.copyColumns(s, small, earlier, column)
+		if l < w.hidden && largest > mostSwelling*r.largestMap(s) {
+			return false
+		}
+		small.scale = max(scale, 2*largest)
 		if column += small.columns; s.next != nil {
 			scale = r.pass(w.set, s, small, earlier, scale)
 			w.credit -= len(r.kept) * s.stride * s.next.stride >> 14
@@ -188,6 +197,13 @@ func (r *reduction) copyColumns(s, small *state, earlier, column int) (largest f
 		if largest = max(largest, size); earlier+i < len(r.kept) {
 			r.kept[earlier+i].size = size
 		}
+	}
+	return largest
+}
+
+func (r *reduction) largestMap(s *state) (largest float64) {
+	for j := range s.width {
+		largest = max(largest, math.Abs(r.wide[j])+math.Abs(r.wide[s.stride+j])+math.Abs(r.wide[2*s.stride+j]))
 	}
 	return largest
 }
