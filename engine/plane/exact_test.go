@@ -111,6 +111,29 @@ func widen(net *network.Network) *network.Network {
 	return net
 }
 
+func TestTheFirstOfCoincidingNeuronsNamesASide(t *testing.T) {
+	net := rewrite(gaussian(5, 2, effort(80, 12), 2, 1), roundTo(0x1p-20), roundTo(0x1p-20))
+	first := net.Layers[0]
+	half := first.Width() / 2
+	for j := range half {
+		first.Row(half + j)[0], first.Row(half + j)[1], first.Bias[half+j] = -7*first.Row(j)[0], -7*first.Row(j)[1], -7*first.Bias[j]
+	}
+	got := sliceAll(t, widen(net), square, plane.Options{})
+	for _, e := range got.Edges {
+		if e.Layer == 1 && e.Neuron >= half {
+			t.Fatalf("%+v is named after a copy of neuron %d", e, e.Neuron-half)
+		}
+	}
+	if testing.Short() {
+		return
+	}
+	if exact := sliceAll(t, net, square, plane.Options{Exact: true}); !slices.EqualFunc(got.cells, exact.cells, func(a, b plane.Cell) bool {
+		return slices.Equal(a.Pattern, b.Pattern) && slices.Equal(a.Sides, b.Sides)
+	}) {
+		t.Error("integers give other cells, or another order")
+	}
+}
+
 func TestExtremeBoxes(t *testing.T) {
 	net := gaussian(4, 2, 4, 3, 1)
 	// Layer 1's lines all pass within rounding of (0.3, 0.7).

@@ -88,9 +88,7 @@ func newWalker(l *layout, o Options, p *progress) *walker {
 		neurons += y.width
 	}
 	w.cell.Pattern = make([]uint64, (neurons+63)/64)
-	if !o.Exact {
-		w.reduceAt = l.linesToReduceAt()
-	}
+	w.reduceAt = l.linesToReduceAt()
 	if o.Classes {
 		w.classes = distinctClasses(l.net.Head())
 	}
