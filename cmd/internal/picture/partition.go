@@ -174,6 +174,11 @@ func (d *Partition) Figure(title string, r *plane.Result) Figure {
 		p.Add(anchors(d.plane.Anchors))
 		f.addEntry("anchors, in order", anchors(nil))
 	}
+	if d.size.X < partitionSide/2 { // too narrow for every label
+		if ticks := (Ticks{}).Ticks(box.A0, box.A1); len(ticks) > 2 {
+			p.X.Tick.Marker = plot.ConstantTicks{ticks[0], ticks[len(ticks)-1]}
+		}
+	}
 	p.X.Padding, p.Y.Padding = 0, 0
 	// The axes take what they need, and the box keeps its size and shape.
 	trial := draw.Canvas{Rectangle: vg.Rectangle{Max: d.size}}

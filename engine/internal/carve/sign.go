@@ -79,7 +79,7 @@ func (w *walker) facing(l *line) side {
 	if !(math.Abs(rise) > 2*l.noise) {
 		rise = float64(w.exact.rise(l.id))
 	}
-	return side(^math.Float64bits(rise) >> 63)
+	return ^math.Float64bits(rise) >> 63
 }
 
 // resolve decides the signs that a corner's first test left in doubt.

@@ -127,6 +127,6 @@ func (w *walker) spend(work int) {
 func (w *walker) report() {
 	w.credit = reportEvery
 	w.fail(context.Cause(w.ctx))
-	w.fail(w.progress.add(w.cells-w.reported.cells, w.tally.area-w.reported.area))
-	w.reported.cells, w.reported.area = w.cells, w.tally.area
+	w.fail(w.progress.add(w.cells-w.reported.cells, w.area-w.reported.area))
+	w.reported.cells, w.reported.area = w.cells, w.area
 }
