@@ -26,7 +26,7 @@ func (l *layout) linesToReduceAt() int {
 	}
 	// So many lines of the widest layer should cross a piece. More make each cell
 	// dearer, and fewer leave too few cells to pay for the reduction.
-	lines := max(12, min(48, 72/l.hidden))
+	lines := max(12, min(48, 60/l.hidden))
 	return lines * first / max(first, later)
 }
 

@@ -42,7 +42,7 @@ const (
 	mostKept = 64
 	// Sizes are bounds that compound from layer to layer. Past this many times the
 	// maps themselves, they would leave too many signs to the integers.
-	mostSwelling = 32
+	mostSwelling = 128
 )
 
 func newReduction(l *layout) *reduction {
