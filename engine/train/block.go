@@ -1,6 +1,7 @@
 package train
 
 import (
+	"math"
 	"slices"
 
 	"github.com/crease/crease/kernel"
@@ -19,6 +20,7 @@ type block struct {
 	// loss' derivative by z[l].
 	h, z, delta [][]float64
 	labels      []int
+	column      []float64 // of weighOne
 	tally       tally
 }
 
@@ -50,17 +52,46 @@ func (b *block) forward(d Data, rows []int) {
 		b.labels = append(b.labels, d.Labels[row])
 	}
 	for at, l := range b.layers {
-		p := kernel.Product{
-			A: b.h[at][lead-1:], AStride: stride(l.inputs), AStep: 1, BStride: panel, CStride: stride(l.width),
-			Rows: len(rows), Depth: 1 + l.inputs,
-		}
-		for first := 0; first < l.width; first += panel {
-			p.C, p.B = b.z[at][lead+first:], l.neuron(first)
-			b.set.Product(&p)
+		if l.width == 1 {
+			b.weighOne(at)
+		} else {
+			b.weighPanels(at)
 		}
 		if at < len(b.layers)-1 {
 			b.gate(at, b.h[at+1], b.z[at])
 		}
+	}
+}
+
+func (b *block) weighPanels(at int) {
+	l := b.layers[at]
+	p := kernel.Product{
+		A: b.h[at][lead-1:], AStride: stride(l.inputs), AStep: 1, BStride: panel, CStride: stride(l.width),
+		Rows: len(b.labels), Depth: 1 + l.inputs,
+	}
+	for first := 0; first < l.width; first += panel {
+		p.C, p.B = b.z[at][lead+first:], l.neuron(first)
+		b.set.Product(&p)
+	}
+}
+
+// weighOne gives weighPanels' bits for a single logit, which would leave 31 lanes
+// idle there. It takes four rows at a time, and so up to three that are not in use.
+func (b *block) weighOne(at int) {
+	l, z, depth := b.layers[at], b.z[at][lead:], 1+b.layers[at].inputs
+	weights := b.column[:0]
+	for k := range depth {
+		weights = append(weights, l.forward[k*panel])
+	}
+	b.column = weights
+	row := func(i int) []float64 { return b.h[at][i*stride(l.inputs)+lead-1:][:len(weights)] }
+	for i := 0; i < len(b.labels); i += 4 {
+		h0, h1, h2, h3 := row(i), row(i+1), row(i+2), row(i+3)
+		var z0, z1, z2, z3 float64
+		for k, w := range weights {
+			z0, z1, z2, z3 = math.FMA(h0[k], w, z0), math.FMA(h1[k], w, z1), math.FMA(h2[k], w, z2), math.FMA(h3[k], w, z3)
+		}
+		z[i*stride(1)], z[(i+1)*stride(1)], z[(i+2)*stride(1)], z[(i+3)*stride(1)] = z0, z1, z2, z3
 	}
 }
 
