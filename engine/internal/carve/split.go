@@ -40,11 +40,15 @@ type part struct {
 // cut splits a polygon by each of the open neurons of the word in hand, which
 // all cross it. Those of on are on all over it.
 func (w *walker) cut(s *state, polygon []corner, open, on uint64, depth int) {
+	rest := open & (open - 1)
+	if last := rest == 0 && s.next == nil && s.word == s.lastWord; last && !w.Measure && depth >= w.frontier && w.countHalves(polygon, open) {
+		w.spend(2)
+		return
+	}
 	outer := s.folding
 	if loose := on &^ s.folded; s.next != nil && bits.OnesCount64(loose) >= foldAfter {
 		w.fold(s, loose)
 	}
-	rest := open & (open - 1)
 	var parts [2]part
 	if !w.splitBy(s, polygon, bits.TrailingZeros64(open), rest, depth, &parts) {
 		return

@@ -78,6 +78,31 @@ func (t *tally) count(polygon []corner) float64 {
 	return 0.5 * twice
 }
 
+// countHalves takes in the two cells that the neuron with this mask cuts a polygon
+// into, without making them. Each of the two sides that it crosses gains a piece,
+// and a vertex that one half owns if the side is inward. It reports false, and does
+// nothing, unless the line misses every corner and crosses just two sides.
+func (t *tally) countHalves(polygon []corner, by uint64) bool {
+	bit, from := uint(bits.TrailingZeros64(by))&63, &polygon[len(polygon)-1]
+	var crossings, owned, rim, outward side
+	for i := range polygon {
+		to := &polygon[i]
+		crossed, box := (from.Positive^to.Positive)>>bit&1, (from.Side-boxSides<<sideFlags)>>63
+		crossings, owned, rim, outward = crossings+crossed, owned+crossed&from.Side, rim+crossed&box, outward+crossed&box&^from.Side
+		by, from = by&(to.Positive|to.Negative), to
+	}
+	if by == 0 || crossings != 2 {
+		return false
+	}
+	t.count(polygon)
+	t.cells++
+	t.sides += 4
+	t.owned += int(owned)
+	t.onBox += int(rim)
+	t.outward += int(outward)
+	return true
+}
+
 // weigh adds a cell's share of the box to the entropy.
 func (t *tally) weigh(share float64) {
 	if share > 0 && share < 1 {

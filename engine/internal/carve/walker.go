@@ -13,6 +13,7 @@ package carve
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/crease/crease/kernel"
 )
@@ -52,9 +53,7 @@ type walker struct {
 	// to be reduced on it, or 0 if it never is.
 	reduceAt  int
 	reduction *reduction
-	// The split at depth d is along lines[d], and its parts lie in room[d].
-	lines []line
-	room  [][]corner
+	stack
 	exact oracle
 	err   error
 
@@ -72,6 +71,15 @@ type walker struct {
 	classes, shortlist []class
 	outlines           []Vertex
 }
+
+// stack holds the splits in hand. The one at depth d is along lines[d], and its parts lie in room[d].
+type stack struct {
+	lines []line
+	room  [][]corner
+}
+
+// A sweep cuts many small slices, which would spend a tenth of their time on collecting stacks.
+var spareStacks = sync.Pool{New: func() any { return &stack{make([]line, boxSides), make([][]corner, boxSides)} }}
 
 // Work is counted in cells: this much between reports, and for an exact answer.
 const (
@@ -98,9 +106,10 @@ func newWalker(l *layout, o Options, p *progress) *walker {
 // walk visits the cells that fall to this walker.
 func (w *walker) walk(ctx context.Context) error {
 	w.ctx = ctx
-	var box []corner
-	box, w.lines = w.box()
-	w.room = make([][]corner, boxSides)
+	spare := spareStacks.Get().(*stack)
+	box, sides := w.box()
+	w.stack = *spare
+	copy(w.lines, sides)
 	if len(w.states) == 0 {
 		w.finish(box, boxSides)
 	} else {
@@ -108,6 +117,8 @@ func (w *walker) walk(ctx context.Context) error {
 		w.enter(&w.states[0], box, w.first, boxSides)
 	}
 	w.report()
+	*spare = w.stack
+	spareStacks.Put(spare)
 	return w.err
 }
 
