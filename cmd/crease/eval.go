@@ -38,7 +38,7 @@ are printed as CSV with no header, at full precision.`,
 			if err != nil {
 				return err
 			}
-			points, err := table.Open(cmd.Context(), args[1], pointColumns(loaded.Network, drop))
+			points, err := table.Open(cmd.Context(), args[1], m.pointColumns(drop))
 			if err != nil {
 				return err
 			}
@@ -53,11 +53,6 @@ are printed as CSV with no header, at full precision.`,
 	cmd.Flags().StringSliceVar(&drop, "drop", nil, table.DropUsage)
 	cmd.Flags().StringVar(&out, "out", "", "write the outputs to this .csv, .tsv or .parquet `FILE`, with a header")
 	return cmd
-}
-
-// pointColumns asks a table for points in a network's input space.
-func pointColumns(net *network.Network, drop []string) table.Options {
-	return table.Options{Width: net.Dim(), Why: "one per input of the model", Drop: drop}
 }
 
 func (a *app) printOutputs(ctx context.Context, net *network.Network, points *table.Reader) error {

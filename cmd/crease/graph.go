@@ -122,13 +122,13 @@ func (c *graphCommand) build(ctx context.Context, net *network.Network) (*graph.
 	defer bar.close()
 	o := graph.Options{Edges: graph.Rule(strings.ToLower(c.rule)), MaxNodes: c.plane.maxCells, Threads: c.threads, Progress: report}
 	if c.points != "" {
-		points, err := table.ReadPoints(ctx, c.points, table.Options{Width: net.Dim(), Why: "one per input of the model", Drop: c.plane.drop})
+		points, err := table.ReadPoints(ctx, c.points, c.model.pointColumns(c.plane.drop))
 		if err != nil {
 			return nil, err
 		}
 		return graph.Sample(ctx, net, points, o)
 	}
-	p, err := c.plane.plane(net)
+	p, err := c.plane.plane(&c.model)
 	switch {
 	case err != nil && net.Dim() != 2 && c.plane.through == "":
 		return nil, fmt.Errorf("%w, or sample with --points FILE", err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crease/crease/cmd/internal/table"
 	"github.com/crease/crease/engine/model"
 	"github.com/crease/crease/engine/network"
 )
@@ -41,6 +42,7 @@ the way. Two files with one digest hold the same network.`,
 type inspection struct {
 	Format      string           `json:"format"`
 	Inputs      int              `json:"inputs"`
+	InputNames  []string         `json:"input_names"`
 	Widths      []int            `json:"widths"`
 	Outputs     int              `json:"outputs"`
 	Layers      []inspectedLayer `json:"layers"`
@@ -62,7 +64,7 @@ type inspectedLayer struct {
 func newInspection(m *model.Model) inspection {
 	net := m.Network
 	report := inspection{
-		Format: m.Format, Inputs: net.Dim(), Widths: net.Widths(), Outputs: net.Outputs(), Rounded: m.Rounded,
+		Format: m.Format, Inputs: net.Dim(), InputNames: m.InputNames, Widths: net.Widths(), Outputs: net.Outputs(), Rounded: m.Rounded,
 		Notes: append([]string{}, m.Notes...), Assumptions: append([]string{}, m.Assumptions...), Digest: net.Digest(),
 	}
 	for l, layer := range net.Layers {
@@ -111,6 +113,9 @@ func (r inspection) text() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s model: %s, %s, %s\n\n%s\ndigest: %s\n", r.Format,
 		plural(r.Inputs, "input"), plural(len(r.Widths), "hidden layer"), plural(r.Outputs, "output"), layers, r.Digest)
+	if len(r.InputNames) > 0 {
+		fmt.Fprintf(&text, "inputs: %s\n", table.ListNames(r.InputNames))
+	}
 	for _, note := range r.Notes {
 		fmt.Fprintf(&text, "note: %s\n", note)
 	}

@@ -18,6 +18,8 @@ type learnFlags struct {
 	table table.Options
 	rate  float64
 	batch int
+	// inputNames are those of the table that was read, for saved models.
+	inputNames []string
 }
 
 func addLearnFlags(cmd *cobra.Command) *learnFlags {
@@ -47,6 +49,7 @@ func (f *learnFlags) read(ctx context.Context, a *app, path string) (train.Data,
 			a.note("the first feature only numbers the rows; leave it out with --drop")
 		}
 	}
+	f.inputNames = t.InputNames()
 	return train.Data{Rows: t.Rows, Labels: t.Labels, Classes: t.Classes}, nil
 }
 

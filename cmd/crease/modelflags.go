@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crease/crease/cmd/internal/table"
 	"github.com/crease/crease/engine/model"
 )
 
@@ -13,6 +14,7 @@ type modelFlags struct {
 	cmd            *cobra.Command
 	options        model.Options
 	slope, epsilon float64
+	loaded         *model.Model
 }
 
 func (f *modelFlags) register(cmd *cobra.Command) {
@@ -42,7 +44,17 @@ func (f *modelFlags) load(path string) (*model.Model, error) {
 		return nil, err
 	}
 	for _, assumption := range loaded.Assumptions {
-		f.cmd.PrintErrln(fmt.Sprintf("crease: %s: %s", path, assumption))
+		f.note("%s: %s", path, assumption)
 	}
+	f.loaded = loaded
 	return loaded, nil
+}
+
+func (f *modelFlags) note(format string, args ...any) {
+	f.cmd.PrintErrln("crease:", fmt.Sprintf(format, args...))
+}
+
+// pointColumns asks a table for points in the loaded model's input space.
+func (f *modelFlags) pointColumns(drop []string) table.Options {
+	return table.Options{Width: f.loaded.Network.Dim(), Why: "one per input of the model", Inputs: f.loaded.InputNames, Note: f.note, Drop: drop}
 }

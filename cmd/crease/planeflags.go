@@ -11,7 +11,6 @@ import (
 
 	"github.com/crease/crease/cmd/internal/notation"
 	"github.com/crease/crease/cmd/internal/table"
-	"github.com/crease/crease/engine/network"
 	"github.com/crease/crease/engine/plane"
 )
 
@@ -37,14 +36,15 @@ func (f *planeFlags) register(cmd *cobra.Command) {
 	flags.Var(newCount(&f.maxCells, plane.DefaultMaxCells, 1), "max-cells", "stop past this many cells")
 }
 
-// plane returns the plane that the flags describe, checked against the network.
-func (f *planeFlags) plane(net *network.Network) (plane.Plane, error) {
+// plane returns the plane that the flags describe, checked against the loaded model.
+func (f *planeFlags) plane(m *modelFlags) (plane.Plane, error) {
+	net := m.loaded.Network
 	p := plane.Plane{Box: plane.Square()}
 	switch dim := net.Dim(); {
 	case dim == 1:
 		return p, errors.New("the model has 1 input, and a plane needs 2 or more; use crease trace")
 	case f.through != "":
-		points, err := f.readAnchors(dim)
+		points, err := f.readAnchors(m.pointColumns(f.drop))
 		if err != nil {
 			return p, err
 		}
@@ -66,7 +66,7 @@ func (f *planeFlags) plane(net *network.Network) (plane.Plane, error) {
 }
 
 // readAnchors reads no further than it needs to.
-func (f *planeFlags) readAnchors(dim int) (points [3][]float64, err error) {
+func (f *planeFlags) readAnchors(columns table.Options) (points [3][]float64, err error) {
 	wanted, last := f.anchors, 3.0 // a fourth row must be noticed
 	if wanted == nil {
 		wanted = []float64{0, 1, 2}
@@ -76,7 +76,7 @@ func (f *planeFlags) readAnchors(dim int) (points [3][]float64, err error) {
 	if len(wanted) != 3 || slices.ContainsFunc(wanted, func(row float64) bool { return row < 0 || row != math.Trunc(row) }) {
 		return points, fmt.Errorf("--anchors %s is not three row numbers; give them from 0, as in 0,1,19", notation.Numbers(wanted))
 	}
-	reader, err := table.Open(f.cmd.Context(), f.through, table.Options{Width: dim, Why: "one per input of the model", Drop: f.drop})
+	reader, err := table.Open(f.cmd.Context(), f.through, columns)
 	if err != nil {
 		return points, err
 	}

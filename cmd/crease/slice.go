@@ -77,7 +77,7 @@ func (c *sliceCommand) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	p, err := c.plane.plane(loaded.Network)
+	p, err := c.plane.plane(&c.model)
 	if err != nil {
 		return err
 	}

@@ -84,7 +84,7 @@ func (c *studyCommand) measure(ctx context.Context, data train.Data, laws []netw
 	var results []*study.Result
 	for _, law := range laws {
 		var err error
-		if c.options.Save, err = c.files.saver(law); err != nil {
+		if c.options.Save, err = c.files.saver(law, c.inputNames); err != nil {
 			return results, err
 		}
 		r, err := study.Run(ctx, data, law, c.design, c.options)

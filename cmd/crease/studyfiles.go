@@ -53,7 +53,7 @@ func (f *studyFiles) check(input string) error {
 }
 
 // saver makes the folder of models, and returns what fills it for one law, or nil.
-func (f *studyFiles) saver(law network.Law) (func(split, seed, epoch int, net *network.Network) error, error) {
+func (f *studyFiles) saver(law network.Law, inputNames []string) (func(split, seed, epoch int, net *network.Network) error, error) {
 	if f.models == "" {
 		return nil, nil
 	}
@@ -67,7 +67,7 @@ func (f *studyFiles) saver(law network.Law) (func(split, seed, epoch int, net *n
 	}
 	return func(split, seed, epoch int, net *network.Network) error {
 		name := fmt.Sprintf("%s_split%d_seed%d_epoch%d.safetensors", prefix, split, seed, epoch)
-		return model.Save(filepath.Join(f.models, name), net)
+		return model.Save(filepath.Join(f.models, name), net, inputNames...)
 	}, os.MkdirAll(f.models, 0o777)
 }
 

@@ -123,7 +123,7 @@ func (c *surfaceCommand) balls(ctx context.Context, net *network.Network) ([]sur
 	if c.points == "" {
 		return []surface.Ball{{Center: centre, Radius: c.ball.radius}}, nil
 	}
-	centres, err := table.ReadPoints(ctx, c.points, pointColumns(net, c.drop))
+	centres, err := table.ReadPoints(ctx, c.points, c.model.pointColumns(c.drop))
 	balls := make([]surface.Ball, len(centres))
 	for i, centre := range centres {
 		balls[i] = surface.Ball{Center: centre, Radius: c.ball.radius}

@@ -142,14 +142,15 @@ type traceInput struct {
 	segments chord.Segments
 	// count is their number, estimated for text, or 0 if it is not known.
 	count int64
-	// names has the inputs' names, where a table gave them.
+	// names has the inputs' names, where the model or a table gave them.
 	names []string
 	close func()
 }
 
 func (f *traceFlags) open(ctx context.Context, net *network.Network) (traceInput, error) {
 	in := traceInput{count: 1, names: make([]string, net.Dim()), close: func() {}}
-	path, columns, segmentsOf := f.path, pointColumns(net, f.drop), chord.PathSegments
+	copy(in.names, f.model.loaded.InputNames)
+	path, columns, segmentsOf := f.path, f.model.pointColumns(f.drop), chord.PathSegments
 	switch {
 	case f.random > 0:
 		in.segments, in.count = chord.RandomSegments(f.seed, f.random), int64(min(f.random, math.MaxInt64))
@@ -169,7 +170,7 @@ func (f *traceFlags) open(ctx context.Context, net *network.Network) (traceInput
 	if err != nil {
 		return in, err
 	}
-	if f.path != "" {
+	if f.path != "" && f.model.loaded.InputNames == nil {
 		in.names = rows.Names()
 	}
 	in.segments, in.count, in.close = segmentsOf(rows.Next), rows.Rows(), rows.Close

@@ -100,7 +100,7 @@ func (c *trainCommand) run(ctx context.Context, path string) error {
 	if stopped != nil && (m == nil || m.Epochs == 0) {
 		return stopped
 	}
-	if err := model.Save(c.out, m.Network); err != nil {
+	if err := model.Save(c.out, m.Network, c.learn.inputNames...); err != nil {
 		return err
 	}
 	document := trainDocument{

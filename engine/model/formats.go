@@ -59,10 +59,13 @@ func read(s source, o Options) (*Model, error) {
 	for _, format := range formats {
 		if slices.Contains(format.extensions, extension(s.path)) {
 			r, err := format.read(s, o)
+			if err == nil {
+				err = checkNames(r.InputNames, r.Network)
+			}
 			if err != nil {
 				return nil, err
 			}
-			return &Model{Network: r.Network, Format: format.name, Rounded: r.Rounded, Notes: r.Notes, Assumptions: r.Assumptions}, nil
+			return &Model{Network: r.Network, InputNames: r.InputNames, Format: format.name, Rounded: r.Rounded, Notes: r.Notes, Assumptions: r.Assumptions}, nil
 		}
 	}
 	return nil, fmt.Errorf("the extension %q is not that of a format that crease reads; export the model as .onnx, .safetensors, .npz, .pt, .nnet or .json", extension(s.path))
@@ -91,7 +94,7 @@ func readJSON(s source, o Options) (*lower.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	net, err := layerjson.Read(text)
+	net, names, err := layerjson.Read(text)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +108,7 @@ func readJSON(s source, o Options) (*lower.Result, error) {
 	if err := o.refuse(); err != nil {
 		return nil, err
 	}
-	return &lower.Result{Network: net}, net.Check()
+	return &lower.Result{Network: net, InputNames: names}, net.Check()
 }
 
 func readONNX(s source, o Options) (*lower.Result, error) {
@@ -131,13 +134,18 @@ func readNNet(s source, o Options) (*lower.Result, error) {
 }
 
 func readSafetensors(s source, o Options) (*lower.Result, error) {
-	tensors, slopes, err := safetensors.Read(s, s.size)
+	tensors, saved, err := safetensors.Read(s, s.size)
 	if err != nil {
 		return nil, err
 	}
 	known := o.forState()
-	known.Slopes = slopes
-	return build(tensors, o.Prefix, known)
+	known.Slopes = saved.Slopes
+	result, err := build(tensors, o.Prefix, known)
+	// These options may make another layer the first.
+	if err == nil && o.Order == nil && o.Prefix == "" {
+		result.InputNames = saved.InputNames
+	}
+	return result, err
 }
 
 func readNPZ(s source, o Options) (*lower.Result, error) {

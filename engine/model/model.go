@@ -25,6 +25,8 @@ import (
 type Model struct {
 	// Network has passed its Check.
 	Network *network.Network
+	// InputNames has a name for each input, if the file was saved with them.
+	InputNames []string
 	// Format is json, onnx, safetensors, npz, torch or nnet.
 	Format string
 	// Rounded reports that merging linear steps (a normalisation, a scaling, a
@@ -87,12 +89,13 @@ func CheckSave(path string) error {
 // Save writes the network as .json or .safetensors, by path's extension. Load
 // gives back the same values and slopes from either. The safetensors file is the
 // state dict of a PyTorch nn.Sequential that alternates nn.Linear and activations.
+// Either holds inputNames, which are none or one per input.
 // Except on Windows, a failure leaves an earlier file of that name intact.
-func Save(path string, net *network.Network) error {
+func Save(path string, net *network.Network, inputNames ...string) error {
 	if err := CheckSave(path); err != nil {
 		return err
 	}
-	data, err := encode(extension(path), net)
+	data, err := encode(extension(path), net, inputNames...)
 	if err == nil {
 		err = maybe.WriteFile(path, data, 0o666)
 	}
@@ -102,12 +105,29 @@ func Save(path string, net *network.Network) error {
 	return nil
 }
 
-func encode(extension string, net *network.Network) ([]byte, error) {
+func encode(extension string, net *network.Network, inputNames ...string) ([]byte, error) {
 	if err := net.Check(); err != nil {
 		return nil, err
 	}
-	if extension == ".json" {
-		return layerjson.Encode(net), nil
+	if err := checkNames(inputNames, net); err != nil {
+		return nil, err
 	}
-	return safetensors.Encode(net)
+	if extension == ".json" {
+		return layerjson.Encode(net, inputNames)
+	}
+	return safetensors.Encode(net, inputNames)
+}
+
+func checkNames(names []string, net *network.Network) error {
+	if len(names) > 0 && len(names) != net.Dim() {
+		return fmt.Errorf("the number of input names is %d, and that of inputs %d; give a name to each input, or to none", len(names), net.Dim())
+	}
+	seen := map[string]bool{"": true}
+	for _, name := range names {
+		if seen[name] {
+			return fmt.Errorf("the input name %.40q is empty or repeated; give each input a name of its own", name)
+		}
+		seen[name] = true
+	}
+	return nil
 }

@@ -10,8 +10,40 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// chooseColumns returns the columns to read as numbers, and the label's or −1.
-func chooseColumns(s source, o Options) (numeric []int, label int, err error) {
+// chooseColumns picks the columns to read as numbers, by name where it can.
+func (r *Reader) chooseColumns(o Options) (err error) {
+	if r.numeric, r.label, err = keptColumns(r.source, o); err != nil {
+		return err
+	}
+	names := r.source.names()
+	if len(o.Inputs) == o.Width {
+		if matched, err := matchPoint(names, r.numeric, o.Inputs); matched != nil || err != nil {
+			r.numeric = matched
+			return err
+		}
+	}
+	// An index that has a name, or no header above it, looks like data: it is
+	// left out only when the table would otherwise be one column too wide.
+	if text, ok := r.source.(*textSource); ok && o.Width > 0 && len(r.numeric) == o.Width+1 && r.numeric[0] == 0 && text.counts {
+		r.numeric = r.numeric[1:]
+	}
+	if err := checkWidth(len(r.numeric), o); err != nil || len(o.Inputs) == 0 {
+		return err
+	}
+	if len(o.Inputs) < o.Width {
+		if matched := matchEnds(names, r.numeric, o.Inputs); matched != nil {
+			r.numeric = matched
+			return nil
+		}
+	}
+	if first := names[r.numeric[0]]; first != "" {
+		o.Note("%s: the header does not name the model's inputs, so columns go by position: %s is taken as %s", r.path, quote(first), quote(o.Inputs[0]))
+	}
+	return nil
+}
+
+// keptColumns returns the columns that may hold numbers, and the label's or −1.
+func keptColumns(s source, o Options) (numeric []int, label int, err error) {
 	names := s.names()
 	dropped := make([]bool, len(names))
 	for _, name := range o.Drop {
@@ -35,12 +67,7 @@ func chooseColumns(s source, o Options) (numeric []int, label int, err error) {
 			numeric = append(numeric, column)
 		}
 	}
-	// An index that has a name, or no header above it, looks like data: it is
-	// left out only when the table would otherwise be one column too wide.
-	if text, ok := s.(*textSource); ok && o.Width > 0 && len(numeric) == o.Width+1 && numeric[0] == 0 && text.counts {
-		numeric = numeric[1:]
-	}
-	return numeric, label, checkWidth(len(numeric), o)
+	return numeric, label, nil
 }
 
 func checkWidth(found int, o Options) error {
@@ -83,11 +110,11 @@ func findColumn(names []string, wanted, flag string) (int, error) {
 	if !slices.ContainsFunc(names, func(name string) bool { return name != "" }) {
 		return 0, fmt.Errorf("%s %s matches no column, as they have no names; give a position from 1 to %d", flag, quote(wanted), len(names))
 	}
-	return 0, fmt.Errorf("%s %s matches no column; the columns are %s", flag, quote(wanted), listNames(names))
+	return 0, fmt.Errorf("%s %s matches no column; the columns are %s", flag, quote(wanted), ListNames(names))
 }
 
-// listNames keeps both ends of a long list: labels and ids are usually there.
-func listNames(names []string) string {
+// ListNames keeps both ends of a long list: labels and ids are usually there.
+func ListNames(names []string) string {
 	const end = 20
 	var shown []string
 	for i, name := range names {

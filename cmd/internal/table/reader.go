@@ -29,6 +29,12 @@ type Options struct {
 	Width int
 	// Why explains Width in messages, as in "one per input of the model".
 	Why string
+	// Inputs has the names of a model's inputs, if it knows them. Width is their
+	// number, or twice that for the two ends of a segment. Columns that have these
+	// names are read in this order.
+	Inputs []string
+	// Note is told when a header does not have the names in Inputs.
+	Note func(format string, args ...any)
 	// Label names the column that holds classes, if there is one.
 	Label string
 	// Drop names columns to leave out. Like Label, a name is matched without
@@ -80,7 +86,7 @@ func Open(ctx context.Context, path string, o Options) (*Reader, error) {
 		return nil, r.wrap(err)
 	}
 	if r.source, err = r.openSource(o); err == nil {
-		r.numeric, r.label, err = chooseColumns(r.source, o)
+		err = r.chooseColumns(o)
 	}
 	if err != nil {
 		r.Close()

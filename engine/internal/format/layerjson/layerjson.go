@@ -46,34 +46,39 @@ type layer struct {
 	Slope  *numbers
 }
 
-// Read decodes a model. A layer that gives no slope has a nil Slope.
-func Read(text []byte) (*network.Network, error) {
+// Read decodes a model, and its inputs' names if it has them. A layer that gives
+// no slope has a nil Slope.
+func Read(text []byte) (*network.Network, []string, error) {
 	var file struct {
-		Version float64
-		Layers  []json.RawMessage
+		Version    float64
+		Layers     []json.RawMessage
+		InputNames []string `json:"input_names"`
 	}
 	if err := json.Unmarshal(text, &file); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			line := 1 + bytes.Count(text[:syntax.Offset], []byte("\n"))
-			return nil, fmt.Errorf("line %d: %w; a model is JSON of the form %s", line, err, form)
+			return nil, nil, fmt.Errorf("line %d: %w; a model is JSON of the form %s", line, err, form)
 		}
-		return nil, errors.New("it is not a model, which has the form " + form)
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field == "input_names" {
+			return nil, nil, errors.New(`input_names is not a list of names; write it as ["x", "y"]`)
+		}
+		return nil, nil, errors.New("it is not a model, which has the form " + form)
 	}
 	if file.Version > version {
-		return nil, fmt.Errorf("it has format version %v, and this crease reads up to %d; use a newer crease", file.Version, version)
+		return nil, nil, fmt.Errorf("it has format version %v, and this crease reads up to %d; use a newer crease", file.Version, version)
 	}
 	if len(file.Layers) == 0 {
-		return nil, errors.New("it lists no layers; a model has the form " + form)
+		return nil, nil, errors.New("it lists no layers; a model has the form " + form)
 	}
 	net := &network.Network{}
 	for l, raw := range file.Layers {
 		decoded, err := readLayer(raw)
 		if err != nil {
-			return nil, fmt.Errorf("layer %d: %w", l+1, err)
+			return nil, nil, fmt.Errorf("layer %d: %w", l+1, err)
 		}
 		net.Layers = append(net.Layers, decoded)
 	}
-	return net, nil
+	return net, file.InputNames, nil
 }
 
 func readLayer(text []byte) (network.Layer, error) {
@@ -120,8 +125,16 @@ func appendFloats(dst []float64, src []number) []float64 {
 }
 
 // Encode writes a neuron to a line, with every digit that reading it back needs.
-func Encode(net *network.Network) []byte {
-	text := fmt.Appendf(nil, `{"version": %d, "layers": [`, version)
+func Encode(net *network.Network, inputNames []string) ([]byte, error) {
+	text := fmt.Appendf(nil, `{"version": %d, `, version)
+	if len(inputNames) > 0 {
+		names, err := json.Marshal(inputNames)
+		if err != nil {
+			return nil, err
+		}
+		text = fmt.Appendf(text, "\"input_names\": %s,\n ", names)
+	}
+	text = append(text, `"layers": [`...)
 	for l, layer := range net.Layers {
 		if l > 0 {
 			text = append(text, ',')
@@ -144,7 +157,7 @@ func Encode(net *network.Network) []byte {
 		}
 		text = append(text, '}')
 	}
-	return append(text, "\n]}\n"...)
+	return append(text, "\n]}\n"...), nil
 }
 
 func appendList(text []byte, values []float64) []byte {

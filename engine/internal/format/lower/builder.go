@@ -19,7 +19,8 @@ const (
 
 // Result is a lowered network, and what a person should know about it.
 type Result struct {
-	Network *network.Network
+	InputNames []string
+	Network    *network.Network
 	// Notes say what was dropped or added; Assumptions, what the file left open.
 	Notes, Assumptions []string
 	// Rounded reports that some folded weight is not its exact real value.

@@ -33,6 +33,14 @@ type metadata struct {
 	Version string `json:"crease.version"`
 	// Slopes is a JSON list with a slope for each hidden layer.
 	Slopes string `json:"crease.slopes"`
+	// InputNames is a JSON list with a name for each input.
+	InputNames string `json:"crease.input_names,omitempty"`
+}
+
+// Saved is what the metadata adds to the tensors, if crease wrote the file.
+type Saved struct {
+	Slopes     []float64
+	InputNames []string
 }
 
 const metadataKey = "__metadata__"
@@ -44,14 +52,14 @@ var types = map[string]npy.Type{
 	"F64":  {Kind: npy.Float, Size: 8},
 }
 
-// Read lists the tensors, and the hidden layers' slopes if crease wrote the file.
-func Read(r io.ReaderAt, size int64) (tensors []tensor.Tensor, slopes []float64, err error) {
+// Read lists the tensors, and what was saved beside them.
+func Read(r io.ReaderAt, size int64) (tensors []tensor.Tensor, saved Saved, err error) {
 	header, body, err := split(r, size)
 	if err != nil {
-		return nil, nil, err
+		return nil, saved, err
 	}
-	if slopes, err = readSlopes(header[metadataKey]); err != nil {
-		return nil, nil, err
+	if saved, err = readSaved(header[metadataKey]); err != nil {
+		return nil, saved, err
 	}
 	delete(header, metadataKey)
 	budget := &tensor.Budget{}
@@ -59,12 +67,12 @@ func Read(r io.ReaderAt, size int64) (tensors []tensor.Tensor, slopes []float64,
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		t, err := locate(header[name], body, budget)
 		if err != nil {
-			return nil, nil, fmt.Errorf("tensor %.80q: %w", name, err)
+			return nil, saved, fmt.Errorf("tensor %.80q: %w", name, err)
 		}
 		t.Name = name
 		tensors = append(tensors, t)
 	}
-	return tensors, slopes, nil
+	return tensors, saved, nil
 }
 
 func split(r io.ReaderAt, size int64) (header map[string]json.RawMessage, body *io.SectionReader, err error) {
@@ -117,22 +125,25 @@ func locate(text []byte, body *io.SectionReader, budget *tensor.Budget) (tensor.
 	return t, nil
 }
 
-func readSlopes(text []byte) (slopes []float64, err error) {
+func readSaved(text []byte) (saved Saved, err error) {
 	if text == nil {
-		return nil, nil
+		return saved, nil
 	}
 	var m metadata
 	if err := json.Unmarshal(text, &m); err != nil {
-		return nil, tensor.Damaged(errors.New("its metadata is not a map of strings"))
+		return saved, tensor.Damaged(errors.New("its metadata is not a map of strings"))
 	}
 	if m.Version == "" {
-		return nil, nil
+		return saved, nil
 	}
 	if m.Version != strconv.Itoa(version) {
-		return nil, fmt.Errorf("it has crease's format version %.20q, and this crease reads %d; use a newer crease", m.Version, version)
+		return saved, fmt.Errorf("it has crease's format version %.20q, and this crease reads %d; use a newer crease", m.Version, version)
 	}
-	if err := json.Unmarshal([]byte(m.Slopes), &slopes); err != nil {
-		return nil, tensor.Damaged(errors.New("crease.slopes in its metadata is not a list of numbers"))
+	if err := json.Unmarshal([]byte(m.Slopes), &saved.Slopes); err != nil {
+		return saved, tensor.Damaged(errors.New("crease.slopes in its metadata is not a list of numbers"))
 	}
-	return slopes, nil
+	if m.InputNames != "" && json.Unmarshal([]byte(m.InputNames), &saved.InputNames) != nil {
+		return saved, tensor.Damaged(errors.New("crease.input_names in its metadata is not a list of names"))
+	}
+	return saved, nil
 }

@@ -21,7 +21,7 @@ type array struct {
 // A layer's one slope goes in the metadata, as ReLU and LeakyReLU have no
 // tensors; slopes that differ by neuron are the weight of a PReLU. Values are F32
 // if that changes none of them, and F64 otherwise.
-func Encode(net *network.Network) ([]byte, error) {
+func Encode(net *network.Network, inputNames []string) ([]byte, error) {
 	arrays, slopes := stateDict(net)
 	kind := "F32"
 	for _, a := range arrays {
@@ -33,7 +33,15 @@ func Encode(net *network.Network) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	header := map[string]any{metadataKey: metadata{Format: "pt", Version: strconv.Itoa(version), Slopes: string(slopeList)}}
+	m := metadata{Format: "pt", Version: strconv.Itoa(version), Slopes: string(slopeList)}
+	if len(inputNames) > 0 {
+		names, err := json.Marshal(inputNames)
+		if err != nil {
+			return nil, err
+		}
+		m.InputNames = string(names)
+	}
+	header := map[string]any{metadataKey: m}
 	var end int64
 	for _, a := range arrays {
 		start := end
@@ -43,6 +51,9 @@ func Encode(net *network.Network) ([]byte, error) {
 	text, err := json.Marshal(header)
 	if err != nil {
 		return nil, err
+	}
+	if len(text) > maxHeader {
+		return nil, fmt.Errorf("its header would take %d bytes, and the limit is %d; save it as .json", len(text), maxHeader)
 	}
 	for len(text)%8 != 0 { // aligns the tensors, for readers that map the file
 		text = append(text, ' ')
