@@ -138,7 +138,9 @@ func (c *sliceCommand) slice(ctx context.Context, net *network.Network, p plane.
 		}
 	}
 	result, err := plane.Slice(ctx, net, p, o)
-	if err != nil {
+	if errors.Is(err, plane.ErrTooManyCells) {
+		return nil, fmt.Errorf("%w; use a smaller box, or raise the limit with --max-cells", err)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := tables.Commit(result.Boundary); err != nil || drawing == nil {

@@ -80,7 +80,7 @@ func (c *studyCommand) run(ctx context.Context, path string) error {
 func (c *studyCommand) measure(ctx context.Context, data train.Data, laws []network.Law) ([]*study.Result, error) {
 	bar := c.newProgress(int64(len(laws)*c.design.Splits*c.design.Seeds*slices.Max(c.epochs)), "epochs")
 	defer bar.close()
-	c.options.Threads, c.options.Progress = c.threads, func() { bar.add(1) }
+	c.options.Threads, c.options.Progress = c.threads, func(_, _ uint64) { bar.add(1) }
 	var results []*study.Result
 	for _, law := range laws {
 		var err error

@@ -35,7 +35,7 @@ type surfaceDocument struct {
 // surfaceResult is for one centre. Its errors and variances are across chords.
 type surfaceResult struct {
 	quantities[statistic]
-	ExactFallbacks int `json:"exact_fallbacks"`
+	ExactFallbacks uint64 `json:"exact_fallbacks"`
 }
 
 func newSurface(a *app) *cobra.Command {
@@ -60,8 +60,8 @@ unbiased, and its standard error falls as the square root of --chords.`,
 	flags.StringSliceVar(&c.drop, "drop", nil, table.DropUsage)
 	flags.StringVar(&c.out, "out", "", "write a row per centre to this .csv, .tsv or .parquet `FILE`")
 	flags.Var(newCount(&c.options.Seed, 1, 0), "seed", "seed of the random chords")
-	flags.BoolVar(&c.options.Trace.Exact, "exact", false, "use integer arithmetic throughout, not only where floats are in doubt")
-	flags.Var(newCount(&c.options.Trace.MaxBreakpoints, chord.DefaultMaxBreakpoints, 1), "max-breakpoints", "refuse a chord with more breakpoints than this")
+	flags.BoolVar(&c.options.Exact, "exact", false, "use integer arithmetic throughout, not only where floats are in doubt")
+	flags.Var(newCount(&c.options.MaxBreakpoints, chord.DefaultMaxBreakpoints, 1), "max-breakpoints", "refuse a chord with more breakpoints than this")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case flags.Changed("points") && c.points == "":
@@ -89,7 +89,7 @@ func (c *surfaceCommand) run(ctx context.Context, path string) error {
 		return err
 	}
 	bar := c.newProgress(int64(len(balls))*int64(c.ball.chords), "chords")
-	c.options.Chords, c.options.Threads, c.options.Progress = c.ball.chords, c.threads, bar.add
+	c.options.Chords, c.options.Threads, c.options.Progress = c.ball.chords, c.threads, func(done, _ uint64) { bar.set(int64(done)) }
 	counts, err := surface.Estimate(ctx, loaded.Network, balls, c.options)
 	if bar.close(); errors.Is(err, chord.ErrTooManyBreakpoints) {
 		return fmt.Errorf("%w; raise --max-breakpoints, or use a smaller --radius", err)
@@ -98,7 +98,7 @@ func (c *surfaceCommand) run(ctx context.Context, path string) error {
 	}
 	document := surfaceDocument{c.ball.radius, c.ball.chords, c.options.Seed, make([]surfaceResult, len(balls))}
 	for i, r := range counts {
-		document.Results[i] = surfaceResult{beside(noForecast(len(r.Switches), &balls[i]), r.Switches, r.Total, r.Kinks), r.ExactChords}
+		document.Results[i] = surfaceResult{beside(noForecast(len(r.Switches), &balls[i]), r.Switches, r.Total, r.Kinks), r.ExactFallbacks}
 	}
 	if c.out != "" {
 		if err := document.save(c.out); err != nil {

@@ -80,7 +80,7 @@ func (c *sweepCommand) run(ctx context.Context, args []string) error {
 		return c.submit(ctx, plan)
 	}
 	results, err := c.measure(ctx, plan)
-	if limit := limitFlag(err); limit != "" && !strings.Contains(err.Error(), limit) {
+	if limit := limitFlag(err); limit != "" {
 		err = fmt.Errorf("%w; raise it with %s", err, limit)
 	}
 	interrupted := errors.Is(err, context.Canceled)
@@ -170,7 +170,7 @@ func (c *sweepCommand) measure(ctx context.Context, plan sweep.Plan) ([]sweep.Re
 		return nil, err
 	}
 	defer rows.Discard()
-	o.Each = rows.write
+	o.Visit = rows.write
 	results, err := sweep.Run(ctx, plan, o)
 	if err == nil || errors.Is(err, context.Canceled) {
 		if err := rows.Commit(); err != nil {

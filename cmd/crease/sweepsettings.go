@@ -46,12 +46,6 @@ var settingNames = []string{"widths", "dim", "outputs", "init", "weight-var", "b
 
 // texts spells the settings as flags take them; one that does not apply is empty.
 func (s sweepSettings) texts() []string {
-	perLayer := func(values []float64) string {
-		if len(values) > 0 && slices.Min(values) == slices.Max(values) {
-			values = values[:1]
-		}
-		return notation.Numbers(values)
-	}
 	var radius, center, chords string
 	if s.Chords > 0 {
 		radius, chords = notation.Numbers([]float64{s.Radius}), strconv.Itoa(s.Chords)
@@ -60,7 +54,7 @@ func (s sweepSettings) texts() []string {
 		center = notation.Numbers(s.Center)
 	}
 	return []string{
-		notation.Widths(s.Widths), strconv.Itoa(s.Dim), strconv.Itoa(s.Outputs), s.Init, perLayer(s.WeightVar), perLayer(s.BiasVar),
+		notation.Widths(s.Widths), strconv.Itoa(s.Dim), strconv.Itoa(s.Outputs), s.Init, layerVariances(s.WeightVar), layerVariances(s.BiasVar),
 		notation.Numbers([]float64{s.Slope}), notation.Numbers(s.From), notation.Numbers(s.To), radius, center, chords, notation.Numbers(s.Box),
 	}
 }

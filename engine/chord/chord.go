@@ -8,11 +8,13 @@
 package chord
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/exact"
 	"github.com/crease/crease/engine/internal/packed"
 	"github.com/crease/crease/engine/internal/walk"
@@ -71,17 +73,12 @@ type paths struct {
 }
 
 func (o Options) resolve() (Options, error) {
-	if o.MaxBreakpoints < 0 {
-		return o, fmt.Errorf("a limit of %d breakpoints is negative; use 1 or more", o.MaxBreakpoints)
-	}
-	if o.MaxBreakpoints == 0 {
-		o.MaxBreakpoints = DefaultMaxBreakpoints
-	}
-	return o, nil
+	o.MaxBreakpoints = cmp.Or(o.MaxBreakpoints, DefaultMaxBreakpoints)
+	return o, check.Limit(o.MaxBreakpoints, "breakpoints")
 }
 
 func (t *paths) trace(ctx context.Context, p, q []float64) (*Result, error) {
-	if err := checkEnds(t.net.Dim, p, q); err != nil {
+	if err := check.Segment(p, q, t.net.Dim); err != nil {
 		return nil, err
 	}
 	t.result.Events = t.result.Events[:0]
@@ -91,18 +88,6 @@ func (t *paths) trace(ctx context.Context, p, q []float64) (*Result, error) {
 		return nil, err
 	}
 	return &t.result, nil
-}
-
-func checkEnds(dim int, p, q []float64) error {
-	if len(p) != dim || len(q) != dim {
-		return fmt.Errorf("the segment's ends have %d and %d coordinates, but the network takes %d", len(p), len(q), dim)
-	}
-	for i, x := range p {
-		if x-x != q[i]-q[i] { // only a finite value less itself is 0
-			return fmt.Errorf("coordinate %d of the segment runs from %v to %v; both must be finite", i, x, q[i])
-		}
-	}
-	return nil
 }
 
 func (t *paths) readFloats() {

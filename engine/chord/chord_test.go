@@ -130,9 +130,9 @@ func TestAHeadAloneHasNoKinks(t *testing.T) {
 func TestBadInput(t *testing.T) {
 	tracer := newTracer(t, sawtooth(2), chord.Options{})
 	for want, ends := range map[string][2][]float64{
-		"network takes 1":  {{0, 1}, {1}},
-		"from NaN to 1":    {{math.NaN()}, {1}},
-		"from +Inf to +In": {{math.Inf(1)}, {math.Inf(1)}},
+		"start has length 2":            {{0, 1}, {1}},
+		"start has the coordinate NaN":  {{math.NaN()}, {1}},
+		"start has the coordinate +Inf": {{math.Inf(1)}, {math.Inf(1)}},
 	} {
 		if _, err := tracer.Trace(t.Context(), ends[0], ends[1]); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

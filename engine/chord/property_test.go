@@ -219,8 +219,9 @@ func TestAWarmSamplerAllocatesNothing(t *testing.T) {
 	for _, widths := range [][]int{{2, 2, 2}, {40, 40, 40}} {
 		sampler, _ := chord.NewSampler(network.Law{Widths: widths}, 1, chord.Options{Events: true})
 		p, q := []float64{-1}, []float64{1}
-		// AllocsPerRun warms up with one run of its own.
-		if n := testing.AllocsPerRun(1, func() {
+		// AllocsPerRun warms up with one run of its own. It rounds its mean down, so a stray
+		// allocation by the runtime counts for nothing, and one in each run for 1.
+		if n := testing.AllocsPerRun(10, func() {
 			for index := range uint64(20) {
 				_, _ = sampler.Trace(t.Context(), index, p, q)
 			}

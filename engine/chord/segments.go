@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/random"
 )
 
-// Segments is a stream of segments for TraceAll, which uses it up.
+// Segments is a stream of segments for TraceAll, which uses it up. The zero
+// value is empty. A function that gives rows is called on TraceAll's goroutines,
+// one call at a time.
 type Segments struct {
 	// take fills in the ends of the next segment, or returns io.EOF. Calls
 	// are in order, and never overlap.
@@ -23,8 +26,8 @@ func OneSegment(p, q []float64) Segments {
 		if index > 0 {
 			return io.EOF
 		}
-		if len(p) != len(from) || len(q) != len(to) {
-			return fmt.Errorf("the ends have %d and %d coordinates; the network needs %d", len(p), len(q), len(from))
+		if err := check.Segment(p, q, len(from)); err != nil {
+			return err
 		}
 		copy(from, p)
 		copy(to, q)
@@ -72,7 +75,7 @@ func PathSegments(next func() ([]float64, error)) Segments {
 			if err != nil {
 				return err
 			}
-			corner = append(corner, first...)
+			corner = append(corner[:0], first...)
 		}
 		point, err := nextRow(next, index+1, len(p))
 		if index == 0 && errors.Is(err, io.EOF) {
@@ -88,6 +91,9 @@ func PathSegments(next func() ([]float64, error)) Segments {
 }
 
 func nextRow(next func() ([]float64, error), index uint64, length int) ([]float64, error) {
+	if next == nil {
+		return nil, errors.New("the function that gives the rows is nil")
+	}
 	row, err := next()
 	if err == nil && len(row) != length {
 		err = fmt.Errorf("row %d has %d coordinates; the network needs %d", index, len(row), length)

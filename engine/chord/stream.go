@@ -27,6 +27,9 @@ const (
 // for any number of threads. The first error, from a segment or from visit,
 // ends the run once the segments before it have been visited.
 func TraceAll(ctx context.Context, net *network.Network, segments Segments, job Job, visit func(*Report) error) error {
+	if visit == nil {
+		return errors.New("the function that takes the reports is nil")
+	}
 	first, err := newReporter(net, job)
 	if err != nil || segments.take == nil {
 		return err

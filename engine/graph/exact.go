@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/network"
 	"github.com/crease/crease/engine/plane"
 )
@@ -34,7 +35,7 @@ func Exact(ctx context.Context, net *network.Network, p plane.Plane, o Options) 
 				logits[k], jacobian[2*k], jacobian[2*k+1] = f.At(cell.Centroid), f[0], f[1]
 			}
 			g.logProbabilities = appendLogSoftmax(g.logProbabilities, logits)
-			if slices.ContainsFunc(g.logProbability(cell.Index), notFinite) {
+			if slices.ContainsFunc(g.logProbability(cell.Index), check.NotFinite) {
 				return fmt.Errorf("the outputs overflow at %v; use a smaller box, or scale the weights down", cell.Centroid)
 			}
 			g.nodes = append(g.nodes, node{cell.Area / p.Box.Area(), cell.Centroid[0], cell.Centroid[1], -1})

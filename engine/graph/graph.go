@@ -12,6 +12,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/network"
 )
 
@@ -61,10 +62,8 @@ func (o Options) resolve(standard Rule) (Options, error) {
 		return o, fmt.Errorf("%q is not a rule for edges; use facet or hamming", string(o.Edges))
 	case o.Edges == Facet && standard == Hamming:
 		return o, errors.New("a sampled graph knows no sides, so it has no facet edges; use hamming edges, or the exact graph")
-	case o.MaxNodes < 0:
-		return o, fmt.Errorf("a limit of %d nodes is negative; use 1 or more", o.MaxNodes)
 	}
-	return o, nil
+	return o, check.Limit(o.MaxNodes, "nodes")
 }
 
 // Node is one activation pattern.

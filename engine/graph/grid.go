@@ -10,14 +10,14 @@ import (
 	"github.com/crease/crease/engine/plane"
 )
 
-// MaxGrid bounds the points along one side of a grid.
-const MaxGrid = 10_000
+// maxGrid bounds the points along one side of a grid.
+const maxGrid = 10_000
 
 // Grid returns the graph of the patterns met on an even n × n grid over a
-// plane's box, ends included.
+// plane's box, ends included. n is at most 10,000.
 func Grid(ctx context.Context, net *network.Network, p plane.Plane, n int, o Options) (*Graph, error) {
-	if n < 2 || n > MaxGrid {
-		return nil, fmt.Errorf("a grid of %d points a side is out of range; use 2 to %d", n, MaxGrid)
+	if n < 2 || n > maxGrid {
+		return nil, fmt.Errorf("a grid of %d points a side is out of range; use 2 to %d", n, maxGrid)
 	}
 	if err := net.Check(); err != nil {
 		return nil, err

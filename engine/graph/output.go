@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/portable"
 	"github.com/crease/crease/engine/internal/spectral"
 )
@@ -57,7 +58,7 @@ func largerNorm(least float64, jacobian []float64, rows int) float64 {
 	for _, v := range jacobian {
 		unit = max(unit, math.Abs(v))
 	}
-	if unit == 0 || notFinite(unit) {
+	if unit == 0 || check.NotFinite(unit) {
 		return max(least, unit)
 	}
 	squares := 0.0

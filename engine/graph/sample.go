@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/parallel"
 	"github.com/crease/crease/engine/internal/portable"
 	"github.com/crease/crease/engine/network"
@@ -22,17 +23,12 @@ func Sample(ctx context.Context, net *network.Network, points [][]float64, o Opt
 		return nil, errors.New("there are no points; give at least one")
 	}
 	for i, point := range points {
-		if len(point) != net.Dim() {
-			return nil, fmt.Errorf("point %d has %d coordinates, but the network takes %d; give one per input", i, len(point), net.Dim())
-		}
-		if k := slices.IndexFunc(point, notFinite); k >= 0 {
-			return nil, fmt.Errorf("point %d has the coordinate %v; use finite numbers", i, point[k])
+		if err := check.Point("it", point, net.Dim()); err != nil {
+			return nil, fmt.Errorf("point %d: %w", i, err)
 		}
 	}
 	return sample(ctx, net, len(points), func(dst []float64, i int) { copy(dst, points[i]) }, o)
 }
-
-func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
 
 // sampled is what the network makes of one batch of points.
 type sampled struct {
@@ -64,7 +60,7 @@ func sample(ctx context.Context, net *network.Network, points int, point func(ds
 		for r := range s.count() {
 			s.logProbabilities = appendLogSoftmax(s.logProbabilities, b.row(r, net.Outputs()))
 		}
-		if k := slices.IndexFunc(s.logProbabilities, notFinite); k >= 0 {
+		if k := slices.IndexFunc(s.logProbabilities, check.NotFinite); k >= 0 {
 			return s, fmt.Errorf("the outputs overflow at point %d; scale the points or the weights down", first+k/g.classes)
 		}
 		return s, nil

@@ -153,13 +153,13 @@ func TestSampleRefusesBadInput(t *testing.T) {
 		points [][]float64
 		graph.Options
 	}{
-		"no points":                 {},
-		"point 1 has 2 coordinates": {points: [][]float64{{0}, {1, 2}}},
-		"coordinate NaN":            {points: [][]float64{{math.NaN()}}},
-		"overflow at point 1":       {points: [][]float64{{0}, {1e308}}},
-		"no facet edges":            {[][]float64{{0}}, graph.Options{Edges: graph.Facet}},
-		`"sides" is not a rule`:     {[][]float64{{0}}, graph.Options{Edges: "sides"}},
-		"more than 1 patterns":      {[][]float64{{0}, {5}}, graph.Options{MaxNodes: 1}},
+		"no points":                {},
+		"point 1: it has length 2": {points: [][]float64{{0}, {1, 2}}},
+		"coordinate NaN":           {points: [][]float64{{math.NaN()}}},
+		"overflow at point 1":      {points: [][]float64{{0}, {1e308}}},
+		"no facet edges":           {[][]float64{{0}}, graph.Options{Edges: graph.Facet}},
+		`"sides" is not a rule`:    {[][]float64{{0}}, graph.Options{Edges: "sides"}},
+		"more than 1 patterns":     {[][]float64{{0}, {5}}, graph.Options{MaxNodes: 1}},
 	} {
 		if _, err := graph.Sample(t.Context(), staircase(3), c.points, c.Options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -3,8 +3,9 @@ package network
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
+
+	"github.com/crease/crease/engine/internal/check"
 )
 
 // Init names a family of laws.
@@ -59,7 +60,7 @@ func (l Law) Resolve() (Law, error) {
 	if l.Dim < 0 || l.Outputs < 0 {
 		return Law{}, fmt.Errorf("%d inputs and %d outputs are too few; use 1 or more", l.Dim, l.Outputs)
 	}
-	if math.IsNaN(l.Slope) || math.IsInf(l.Slope, 0) {
+	if !check.Finite(l.Slope) {
 		return Law{}, fmt.Errorf("the slope %v is not finite; use a number such as 0.01", l.Slope)
 	}
 	l.Dim, l.Outputs = max(l.Dim, 1), max(l.Outputs, 1)

@@ -10,6 +10,8 @@ import (
 	"math"
 
 	"github.com/minio/sha256-simd"
+
+	"github.com/crease/crease/engine/internal/check"
 )
 
 // Limits on the size of a network. Anything larger is refused.
@@ -111,7 +113,7 @@ func (l Layer) check(inputs int) error {
 	}
 	for part, values := range [][]float64{l.Weight, l.Bias, l.Slope} {
 		for i, v := range values {
-			if math.IsNaN(v) || math.IsInf(v, 0) {
+			if !check.Finite(v) {
 				name := [...]string{"a weight", "the bias", "the slope"}[part]
 				return fmt.Errorf("%s of neuron %d is %v; every value must be finite", name, i/(len(values)/l.Width()), v)
 			}

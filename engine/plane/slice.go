@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/crease/crease/engine/internal/carve"
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/network"
 )
 
@@ -18,8 +19,8 @@ var ErrTooManyCells = errors.New("too many cells")
 
 // Options adjusts [Count] and [Slice]. The zero value is ready to use.
 type Options struct {
-	// Threads is the number of goroutines; 0 means every core. With 1, all the
-	// work is done on the caller's.
+	// Threads is the number of goroutines; 0 means one per core. With 1, all
+	// the work is done on the caller's.
 	Threads int
 	// MaxCells is the cell limit; 0 means DefaultMaxCells.
 	MaxCells int
@@ -105,14 +106,17 @@ func run(ctx context.Context, net *network.Network, p Plane, o Options, wanted c
 	if err := p.Check(net.Dim()); err != nil {
 		return carve.Totals{}, err
 	}
-	if o.MaxCells < 0 {
-		return carve.Totals{}, fmt.Errorf("a limit of %d cells is negative; use 1 or more, or 0 for the default", o.MaxCells)
+	if err := check.Limit(o.MaxCells, "cells"); err != nil {
+		return carve.Totals{}, err
 	}
 	wanted.Threads, wanted.MaxCells, wanted.Exact, wanted.Progress = o.Threads, cmp.Or(o.MaxCells, DefaultMaxCells), o.Exact, o.Progress
 	where := carve.Plane{Box: [4]float64{p.Box.A0, p.Box.A1, p.Box.B0, p.Box.B1}, Origin: p.Origin, U: p.U, V: p.V}
 	totals, err := carve.Run(ctx, net, where, wanted, newBatch)
-	if errors.Is(err, carve.ErrLimit) {
-		err = fmt.Errorf("%w: the box holds more than %d; use a smaller box, or raise the limit with --max-cells", ErrTooManyCells, wanted.MaxCells)
+	switch {
+	case errors.Is(err, carve.ErrLimit):
+		err = fmt.Errorf("%w: the box holds more than %d", ErrTooManyCells, wanted.MaxCells)
+	case err != nil && errors.Is(err, context.Cause(ctx)):
+		err = ctx.Err() // as every other package does, whatever the cause
 	}
 	return totals, err
 }

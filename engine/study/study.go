@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/parallel"
 	"github.com/crease/crease/engine/network"
 	"github.com/crease/crease/engine/train"
@@ -26,8 +27,9 @@ type Options struct {
 	// MaxBreakpoints limits a segment and MaxCells a slice; 0 means the default
 	// of package chord, and of package graph.
 	MaxBreakpoints, MaxCells int
-	// Progress, if set, is called after each epoch of each network. Calls never overlap.
-	Progress func()
+	// Progress, if set, is told how many epochs of all networks are done. Calls
+	// never overlap.
+	Progress func(done, total uint64)
 	// Save, if set, is given each network at each checkpoint, with the
 	// standardisation folded in so that it reads the raw features. Calls may
 	// overlap, and an error ends the study.
@@ -97,6 +99,9 @@ func Run(ctx context.Context, data train.Data, law network.Law, design Design, o
 	if err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(check.Limit(o.MaxBreakpoints, "breakpoints"), check.Limit(o.MaxCells, "cells")); err != nil {
+		return nil, err
+	}
 	if law, err = data.Law(law); err != nil {
 		return nil, err
 	}
@@ -114,10 +119,11 @@ func Run(ctx context.Context, data train.Data, law network.Law, design Design, o
 	tracks := make([]Track, design.Splits*design.Seeds)
 	reasons := make([]string, len(tracks))
 	threads := parallel.Threads(o.Threads)
-	o.Threads, o.Progress = max(1, threads/len(tracks)), oneAtATime(o.Progress)
+	o.Threads = max(1, threads/len(tracks))
+	epochDone := countTo(uint64(len(tracks))*uint64(design.epochs()), o.Progress)
 	err = parallel.For(ctx, threads, len(tracks), func(ctx context.Context, _, job int) error {
 		split, seed := job/design.Seeds, job%design.Seeds
-		t := tracker{law: law, design: design, options: o}
+		t := tracker{law: law, design: design, options: o, epochDone: epochDone}
 		track, err := t.follow(ctx, data, split, seed)
 		if err != nil && ctx.Err() == nil {
 			return fmt.Errorf("split %d, seed %d: %w", split, seed, err)
@@ -136,14 +142,17 @@ func Run(ctx context.Context, data train.Data, law network.Law, design Design, o
 	return result, err
 }
 
-func oneAtATime(call func()) func() {
-	if call == nil {
+// countTo returns a function that any goroutine calls to report one more step.
+func countTo(total uint64, progress func(done, total uint64)) func() {
+	if progress == nil {
 		return nil
 	}
 	var turn sync.Mutex
+	var done uint64
 	return func() {
 		turn.Lock()
 		defer turn.Unlock()
-		call()
+		done++
+		progress(done, total)
 	}
 }

@@ -116,9 +116,8 @@ func TestInterruptionKeepsFinishedNetworks(t *testing.T) {
 	data, design := blobs(3, 10, 10), Design{Splits: 2, Seeds: 2, Segments: 5, Checkpoints: []int{4}}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	epochs := 0
-	got, err := Run(ctx, data, small, design, Options{Threads: 1, Progress: func() {
-		if epochs++; epochs == 3*4+2 {
+	got, err := Run(ctx, data, small, design, Options{Threads: 1, Progress: func(done, total uint64) {
+		if done == 3*4+2 && total == 4*4 {
 			cancel()
 		}
 	}})

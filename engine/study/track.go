@@ -17,11 +17,12 @@ import (
 
 // tracker follows one network.
 type tracker struct {
-	law     network.Law
-	design  Design
-	options Options
-	split   *split
-	planes  []plane.Plane
+	law       network.Law
+	design    Design
+	options   Options
+	epochDone func()
+	split     *split
+	planes    []plane.Plane
 	// noPrediction says why a family has no limit.
 	noPrediction string
 }
@@ -49,7 +50,7 @@ func (t *tracker) follow(ctx context.Context, data train.Data, split, seed int) 
 	}
 	trainer, err := train.New(net, t.split.training, train.Options{
 		Rate: t.design.Rate, Batch: t.design.Batch, Seed: t.design.Seed + index*seedSpacing,
-		Threads: t.options.Threads, Progress: t.options.Progress,
+		Threads: t.options.Threads, Progress: t.epochDone,
 	})
 	if err != nil {
 		return Track{}, err

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/portable"
 	"github.com/crease/crease/engine/internal/random"
 )
@@ -24,7 +25,7 @@ const (
 	leastShare  = 1e-12
 )
 
-// Ball is a ball in input space. Its other methods assume that Check has passed.
+// Ball is a ball in input space. Its measures assume that Check has passed.
 type Ball struct {
 	Center []float64
 	Radius float64
@@ -39,13 +40,11 @@ func (b Ball) Check(dim int) error {
 		return fmt.Errorf("the radius %v is out of range; use one from %g to %g", b.Radius, leastRadius, mostRadius)
 	case dim < 2:
 		return fmt.Errorf("a ball needs 2 or more input dimensions, not %d; use a segment", dim)
-	case len(b.Center) != dim:
-		return fmt.Errorf("the centre has length %d, but the input dimension is %d; give one coordinate per input", len(b.Center), dim)
+	}
+	if err := check.Point("the centre", b.Center, dim); err != nil {
+		return err
 	}
 	for _, c := range b.Center {
-		if math.IsNaN(c) || math.IsInf(c, 0) {
-			return fmt.Errorf("the centre has the coordinate %v; use finite numbers", c)
-		}
 		if least := leastShare * math.Abs(c); b.Radius < least {
 			return fmt.Errorf("the radius %v is lost in rounding beside the centre's coordinate %v; use more than %.3g", b.Radius, c, least)
 		}
@@ -58,10 +57,16 @@ func (b Ball) Check(dim int) error {
 //
 // Its direction v is uniform, and its midpoint is uniform in the ball's section
 // orthogonal to v.
-func (b Ball) Chord(seed, network, chord uint64, p, q []float64) {
+func (b Ball) Chord(seed, network, chord uint64, p, q []float64) error {
+	if len(p) != len(q) {
+		return fmt.Errorf("the chord's ends have lengths %d and %d; give each one coordinate per input", len(p), len(q))
+	}
+	if err := b.Check(len(p)); err != nil {
+		return err
+	}
 	family := random.New(seed, random.Chords, network)
 	stream := family.Sub(chord)
-	v, y := p[:len(b.Center)], q[:len(b.Center)]
+	v, y := p, q
 	stream.BulkNormals(v)
 	stream.BulkNormals(y)
 	vv := dot(v, v)
@@ -78,6 +83,7 @@ func (b Ball) Chord(seed, network, chord uint64, p, q []float64) {
 		middle, half := float64(scale*y[i]), float64(reach*v[i])
 		p[i], q[i] = c+(middle-half), c+(middle+half)
 	}
+	return nil
 }
 
 func dot(x, y []float64) (sum float64) {

@@ -25,7 +25,7 @@ func TestSphereCalibration(t *testing.T) {
 		for _, shift := range []float64{0, 0.29} {
 			sphere := Ball{Center: slices.Clone(ball.Center), Radius: c.radius}
 			sphere.Center[0] += shift
-			got := ball.crossings(sphere, chords).Scale(ball.Measure(ball.DensityPerCount()))
+			got := ball.crossings(t, sphere, chords).Scale(ball.Measure(ball.DensityPerCount()))
 			if !(math.Abs(got.Mean-c.area) < 4*got.Stderr) {
 				t.Errorf("d = %d, radius %v, shifted by %v: area %v ± %v, want %v", c.dim, c.radius, shift, got.Mean, got.Stderr, c.area)
 			}
@@ -34,11 +34,13 @@ func TestSphereCalibration(t *testing.T) {
 }
 
 // crossings counts where chords of b meet a sphere inside it.
-func (b Ball) crossings(sphere Ball, chords int) stat.Summary {
+func (b Ball) crossings(t *testing.T, sphere Ball, chords int) stat.Summary {
 	var counts stat.Moments
 	p, q := slices.Clone(b.Center), slices.Clone(b.Center)
 	for i := range chords {
-		b.Chord(1, 0, uint64(i), p, q)
+		if err := b.Chord(1, 0, uint64(i), p, q); err != nil {
+			t.Fatal(err)
+		}
 		floats.Sub(q, p)
 		floats.Sub(p, sphere.Center)
 		if along := dot(p, q); dot(p, p)-along*along/dot(q, q) < sphere.Radius*sphere.Radius {
@@ -56,7 +58,9 @@ func TestChordsEndOnTheSphereAndAreFrozen(t *testing.T) {
 		ball := Ball{Center: slices.Repeat([]float64{-2}, dim), Radius: 0.5}
 		p, q := make([]float64, dim), make([]float64, dim)
 		for i := range uint64(20) {
-			ball.Chord(3, i%4, i/4, p, q)
+			if err := ball.Chord(3, i%4, i/4, p, q); err != nil {
+				t.Fatal(err)
+			}
 			for _, end := range [][]float64{p, q} {
 				if r := floats.Distance(end, ball.Center, 2); math.Abs(r-0.5) > 1e-12 {
 					t.Fatalf("d = %d: an end is at distance %v", dim, r)

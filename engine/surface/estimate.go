@@ -25,10 +25,13 @@ type Options struct {
 	// Threads is the number of goroutines; 0 means one per core. The result
 	// does not depend on it.
 	Threads int
-	// Trace says how each chord is traced.
-	Trace chord.Options
-	// Progress, if set, is told of each batch of chords that is done.
-	Progress func(chords int)
+	// Exact skips the floating-point path, which gives the same counts.
+	Exact bool
+	// MaxBreakpoints bounds one chord; 0 means the default of package chord.
+	MaxBreakpoints int
+	// Progress, if set, is told how many chords of all balls are done, on the
+	// caller's goroutine.
+	Progress func(done, total uint64)
 }
 
 // Result holds the counts per chord of one ball. Scale them by the ball's
@@ -39,14 +42,14 @@ type Result struct {
 	Total    stat.Summary
 	// Kinks counts crossings of the surface on which the output bends.
 	Kinks stat.Summary
-	// ExactChords is the number of chords that were traced in integers.
-	ExactChords int
+	// ExactFallbacks is the number of chords that were traced in integers.
+	ExactFallbacks uint64
 }
 
 // Estimate counts one network's switches on random chords of each ball, and
 // returns a result per ball. All threads share the chords of every ball.
 func Estimate(ctx context.Context, net *network.Network, balls []Ball, o Options) ([]Result, error) {
-	tracer, err := chord.New(net, o.Trace)
+	tracer, err := chord.New(net, chord.Options{Exact: o.Exact, MaxBreakpoints: o.MaxBreakpoints})
 	if err != nil {
 		return nil, err
 	}
@@ -73,14 +76,14 @@ func Estimate(ctx context.Context, net *network.Network, balls []Ball, o Options
 		return counts, inBall(err, ball, len(balls))
 	}
 	results := make([]Result, 0, len(balls))
-	sum := newTally(depth)
+	sum, done := newTally(depth), 0
 	err = parallel.Map(ctx, threads, len(balls)*batches, work, func(_ int, batch tally) error {
 		if sum.merge(batch); sum.chords == chords {
 			results = append(results, sum.result())
 			sum = newTally(depth)
 		}
-		if o.Progress != nil {
-			o.Progress(batch.chords)
+		if done += batch.chords; o.Progress != nil {
+			o.Progress(uint64(done), uint64(chords*len(balls)))
 		}
 		return nil
 	})
@@ -110,7 +113,9 @@ type worker struct {
 func (w *worker) count(ctx context.Context, ball Ball, first, n int) (tally, error) {
 	t := newTally(w.depth)
 	for i := range n {
-		ball.Chord(w.seed, 0, uint64(first+i), w.p, w.q)
+		if err := ball.Chord(w.seed, 0, uint64(first+i), w.p, w.q); err != nil {
+			return t, err
+		}
 		traced, err := w.tracer.Trace(ctx, w.p, w.q)
 		if err != nil {
 			return t, err

@@ -60,14 +60,14 @@ func TestPlanesHaveTheirExactDensity(t *testing.T) {
 
 func TestABallIgnoresThreadsTheOtherBallsAndExactness(t *testing.T) {
 	balls := []Ball{{[]float64{5, 0, 0}, 1}, {[]float64{5.5, 1, 0}, 2}, {[]float64{4, 0, 9}, 3}}
-	done := 0
-	together, err := Estimate(t.Context(), slabs(3, 0.3), balls, Options{Chords: 150, Threads: 3, Progress: func(n int) { done += n }})
-	if err != nil || done != 450 {
-		t.Fatalf("%d chords are done: %v", done, err)
+	var progress [2]uint64
+	together, err := Estimate(t.Context(), slabs(3, 0.3), balls, Options{Chords: 150, Threads: 3, Progress: func(done, total uint64) { progress = [2]uint64{done, total} }})
+	if err != nil || progress != [2]uint64{450, 450} {
+		t.Fatalf("progress ends at %v: %v", progress, err)
 	}
 	for i, want := range together {
-		alone, err := Estimate(t.Context(), slabs(3, 0.3), balls[i:i+1], Options{Chords: 150, Threads: 1, Trace: chord.Options{Exact: true}})
-		if want.ExactChords = 150; err != nil || !reflect.DeepEqual(alone[0], want) {
+		alone, err := Estimate(t.Context(), slabs(3, 0.3), balls[i:i+1], Options{Chords: 150, Threads: 1, Exact: true})
+		if want.ExactFallbacks = 150; err != nil || !reflect.DeepEqual(alone[0], want) {
 			t.Errorf("ball %d alone: %+v, %v; want %+v", i, alone, err, want)
 		}
 	}
@@ -81,7 +81,7 @@ func TestEstimateErrors(t *testing.T) {
 	if _, err := Estimate(t.Context(), net, []Ball{good}, Options{Chords: -1}); err == nil {
 		t.Error("−1 chords are accepted")
 	}
-	if _, err := Estimate(t.Context(), net, []Ball{good}, Options{Trace: chord.Options{MaxBreakpoints: 1}}); !errors.Is(err, chord.ErrTooManyBreakpoints) {
+	if _, err := Estimate(t.Context(), net, []Ball{good}, Options{MaxBreakpoints: 1}); !errors.Is(err, chord.ErrTooManyBreakpoints) {
 		t.Errorf("a limit of one breakpoint: %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -95,6 +95,8 @@ func BenchmarkChord(b *testing.B) {
 	ball := Ball{Center: make([]float64, 784), Radius: 1}
 	p, q := make([]float64, 784), make([]float64, 784)
 	for i := uint64(0); b.Loop(); i++ {
-		ball.Chord(1, 0, i, p, q)
+		if err := ball.Chord(1, 0, i, p, q); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -39,7 +39,7 @@ func (t *tally) merge(other tally) {
 }
 
 func (t *tally) result() Result {
-	r := Result{Switches: make([]stat.Summary, len(t.switches)), Total: t.total.Summary(), Kinks: t.kinks.Summary(), ExactChords: t.exact}
+	r := Result{Switches: make([]stat.Summary, len(t.switches)), Total: t.total.Summary(), Kinks: t.kinks.Summary(), ExactFallbacks: uint64(t.exact)}
 	for l, switches := range t.switches {
 		r.Switches[l] = switches.Summary()
 	}

@@ -17,13 +17,13 @@ const (
 	batchTime = 4 * time.Millisecond
 	// batchesPerThread keeps workers busy while the caller saves.
 	batchesPerThread = 16
-	// recordedValues bounds the counts that a batch keeps for Options.Each.
+	// recordedValues bounds the counts that a batch keeps for Options.Visit.
 	recordedValues = 1 << 11
 )
 
 // crew measures one row's networks on all threads. Batches are passed on as
 // they finish, so that a rare slow network holds up no other thread. Only
-// Options.Each makes them wait their turn.
+// Options.Visit makes them wait their turn.
 type crew struct {
 	plan    Plan
 	row     int
@@ -88,7 +88,7 @@ func (c *crew) measure(ctx context.Context, spans []tally.Span, emit func(*batch
 func (c *crew) collect(finished <-chan *batch, emit func(*batch) error) error {
 	waiting, next := map[int]*batch{}, 0
 	for b := range finished {
-		if c.o.Each == nil {
+		if c.o.Visit == nil {
 			b.turn = next
 		}
 		for waiting[b.turn] = b; waiting[next] != nil; next++ {
@@ -140,7 +140,7 @@ func (c *crew) deal(b *batch) bool {
 
 func (c *crew) resize(last *batch) {
 	size := max(1, last.block.Len()*uint64(batchTime)/uint64(max(last.took, batchTime/16))) // some clocks are coarse
-	if c.o.Each != nil {
+	if c.o.Visit != nil {
 		size = min(size, uint64(1+recordedValues/len(c.plan.Rows[c.row].Law.Widths)))
 	}
 	c.mutex.Lock()
@@ -160,7 +160,7 @@ func (c *crew) fill(ctx context.Context, thread int, b *batch) (err error) {
 		if err := w.measure(ctx, index); err != nil {
 			return fmt.Errorf("network %d: %w", index, err)
 		}
-		if c.o.Each != nil {
+		if c.o.Visit != nil {
 			b.record(&w.counts)
 		}
 	}

@@ -37,7 +37,7 @@ func (r *runner) resume() error {
 		return err
 	}
 	chunks := runfolder.NewChunks(plan, func(row int, block tally.Span) bool {
-		return r.o.Each == nil && r.rows[row].uses(block)
+		return r.o.Visit == nil && r.rows[row].uses(block)
 	})
 	if err := chunks.Read(r.o.Dir); err != nil {
 		return err

@@ -70,9 +70,9 @@ func TestResumeExtendAndShorten(t *testing.T) {
 	sameResults(t, "the report", load(t, dir).Results, run(t, planOf(1000, 5, 4), Options{Positions: true}))
 
 	seen := 0
-	run(t, planOf(200, 5, 4), Options{Dir: dir, Each: func(*Counts) error { seen++; return nil }})
+	run(t, planOf(200, 5, 4), Options{Dir: dir, Visit: func(*Counts) error { seen++; return nil }})
 	if seen != 200 {
-		t.Errorf("Each saw %d of 200 saved networks", seen)
+		t.Errorf("Visit saw %d of 200 saved networks", seen)
 	}
 }
 

@@ -1,11 +1,13 @@
 package sweep
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/runfolder"
 	"github.com/crease/crease/engine/network"
 	"github.com/crease/crease/engine/plane"
@@ -129,10 +131,7 @@ func (r *Row) resolveSegment() error {
 	if r.From == nil || r.To == nil {
 		return fmt.Errorf("a segment in %d dimensions has no default ends; give both from and to, or a ball's radius", dim)
 	}
-	if err := checkPoint("from", r.From, dim); err != nil {
-		return err
-	}
-	return checkPoint("to", r.To, dim)
+	return cmp.Or(check.Point(`the point "from"`, r.From, dim), check.Point(`the point "to"`, r.To, dim))
 }
 
 func (r *Row) resolveBall() error {
@@ -145,18 +144,6 @@ func (r *Row) resolveBall() error {
 		return fmt.Errorf("%d chords are too few; use 1 or more", ball.Chords)
 	}
 	return ball.Geometry().Check(dim)
-}
-
-func checkPoint(name string, point []float64, dim int) error {
-	if len(point) != dim {
-		return fmt.Errorf("the point %q has length %d, but the input dimension is %d; give one coordinate per input", name, len(point), dim)
-	}
-	for _, x := range point {
-		if math.IsNaN(x) || math.IsInf(x, 0) {
-			return fmt.Errorf("the point %q has the coordinate %v; use finite numbers", name, x)
-		}
-	}
-	return nil
 }
 
 // stored is a resolved plan in the run folder's terms, which outlive this API's.

@@ -9,8 +9,8 @@ import (
 	"github.com/crease/crease/engine/stat"
 )
 
-// PositionBins is the number of equal parts of a segment in [Result.Positions].
-const PositionBins = 40
+// positionBins is the number of equal parts of a segment in [Result.Positions].
+const positionBins = 40
 
 // Result summarises one row over its networks. What does not apply to the
 // row's domain is nil, or a summary with N = 0.
@@ -45,7 +45,7 @@ type Result struct {
 
 	// Histogram counts the networks by their regions or cells.
 	Histogram Histogram
-	// Positions holds the mean switches in each part of the segment, by layer.
+	// Positions holds the mean switches in each of 40 equal parts of the segment, by layer.
 	// It is taken over the row's first networks, about 2^22 neurons' worth.
 	Positions [][]float64
 }
@@ -95,7 +95,7 @@ func summarise(row Row, held tally.Set, precision float64, share []tally.Span) R
 	for _, value := range slices.Sorted(maps.Keys(t.Histogram)) {
 		r.Histogram = append(r.Histogram, Bin{value, t.Histogram[value]})
 	}
-	for bins := range slices.Chunk(t.Positions, PositionBins) {
+	for bins := range slices.Chunk(t.Positions, positionBins) {
 		means := make([]float64, len(bins))
 		for i, switches := range bins {
 			means[i] = float64(switches) / float64(t.Located)

@@ -6,11 +6,13 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/parallel"
 	"github.com/crease/crease/engine/internal/runfolder"
 	"github.com/crease/crease/engine/internal/tally"
@@ -18,7 +20,7 @@ import (
 
 // Options says how to run a plan. The zero value is ready to use.
 type Options struct {
-	// Threads is the number of goroutines; 0 means every core.
+	// Threads is the number of goroutines; 0 means one per core.
 	Threads int
 	// Exact skips the floating-point path, which gives the same counts.
 	Exact bool
@@ -35,12 +37,12 @@ type Options struct {
 	// run. 0 means 1.
 	Shard, Shards int
 
-	// Each, if set, is given every network, in order, even those that Dir has
+	// Visit, if set, is given every network, in order, even those that Dir has
 	// saved. The value is valid until it returns. An error ends the run.
-	Each func(*Counts) error
+	Visit func(*Counts) error
 	// Progress, if set, is told how many networks this call has measured, and
 	// how many it will have in the end; under a Precision, that is an estimate
-	// for the rows begun so far. Like Each, it runs on the caller's goroutine.
+	// for the rows begun so far. Like Visit, it runs on the caller's goroutine.
 	Progress func(done, total uint64)
 }
 
@@ -119,6 +121,9 @@ func newRunner(plan Plan, o Options) (*runner, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(check.Limit(o.MaxBreakpoints, "breakpoints"), check.Limit(o.MaxCells, "cells")); err != nil {
+		return nil, err
+	}
 	if o.Shards == 0 {
 		o.Shards = 1
 	}
@@ -190,7 +195,7 @@ func (r *runner) measure(ctx context.Context, crew *crew, row *rowState, spans [
 	}
 	return crew.measure(ctx, missing, func(b *batch) error {
 		for i := range b.counts {
-			if err := r.o.Each(&b.counts[i]); err != nil {
+			if err := r.o.Visit(&b.counts[i]); err != nil {
 				return err
 			}
 		}

@@ -146,7 +146,7 @@ func redraw(t *testing.T, row Row, seed, index uint64) Counts {
 	}
 	for k := range uint64(row.Ball.Chords) {
 		p, q := make([]float64, row.Law.Dim), make([]float64, row.Law.Dim)
-		row.Ball.Geometry().Chord(seed, index, k, p, q)
+		must(t, row.Ball.Geometry().Chord(seed, index, k, p, q))
 		add(p, q)
 	}
 	return sum
@@ -157,7 +157,7 @@ func TestEachNetworkCanBeRedrawn(t *testing.T) {
 	must(t, err)
 	kinks, cells := make([]stat.Moments, len(plan.Rows)), make([]stat.Moments, len(plan.Rows))
 	next := make([]uint64, len(plan.Rows))
-	results := run(t, plan, Options{Threads: 3, Each: func(got *Counts) error {
+	results := run(t, plan, Options{Threads: 3, Visit: func(got *Counts) error {
 		want := redraw(t, plan.Rows[got.Row], plan.Seed, next[got.Row])
 		if want.Row = got.Row; fmt.Sprint(*got) != fmt.Sprint(want) {
 			t.Errorf("got %+v, want %+v", *got, want)
@@ -194,8 +194,8 @@ func TestDistributionsOfOneLayer(t *testing.T) {
 		}
 	}
 	for bin, got := range r.Positions[0] {
-		x := 2*float64(bin)/PositionBins - 1
-		if want := 4 / math.Pi * (math.Atan(x+2.0/PositionBins) - math.Atan(x)); math.Abs(got-want) > 4*math.Sqrt(want/networks) {
+		x := 2*float64(bin)/positionBins - 1
+		if want := 4 / math.Pi * (math.Atan(x+2.0/positionBins) - math.Atan(x)); math.Abs(got-want) > 4*math.Sqrt(want/networks) {
 			t.Errorf("part %d of the segment has %v switches, want about %v", bin, got, want)
 		}
 	}
@@ -204,7 +204,7 @@ func TestDistributionsOfOneLayer(t *testing.T) {
 func TestInvisibleShareAndLargeCounts(t *testing.T) {
 	var invisible, all []float64
 	regions := map[uint64]uint64{}
-	r := run(t, planOf(60, 2100, 1), Options{Each: func(c *Counts) error {
+	r := run(t, planOf(60, 2100, 1), Options{Visit: func(c *Counts) error {
 		invisible, all = append(invisible, float64(c.Breakpoints-c.Kinks)), append(all, float64(c.Breakpoints))
 		regions[uint64(c.Kinks+1)]++
 		return nil
@@ -237,6 +237,9 @@ func TestCancellationLeavesAPrefix(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || !got.Partial || !slices.Equal(got.Missing, []Range{{got.Networks, 1e12}}) || results[1].Networks != 0 {
 		t.Fatalf("got %+v, %v", results, err)
 	}
+	if got.Networks == 0 { // on a busy machine, the thread that took network 0 may not have run
+		return
+	}
 	if want := run(t, planOf(got.Networks, 4, 4), Options{})[0]; got.Digest != want.Digest {
 		t.Errorf("the first %d networks have the digest %s, want %s", got.Networks, got.Digest, want.Digest)
 	}
@@ -254,7 +257,7 @@ func TestNoAllocationPerNetwork(t *testing.T) {
 				must(t, w.measure(t.Context(), index))
 			}
 		}
-		if allocations := testing.AllocsPerRun(1, measure); allocations != 0 {
+		if allocations := testing.AllocsPerRun(10, measure); allocations != 0 {
 			t.Errorf("row %d: 30 networks allocate %v times", row, allocations)
 		}
 	}

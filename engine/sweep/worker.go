@@ -137,7 +137,9 @@ func (w *worker) measureBall(ctx context.Context, index uint64) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		ball.Chord(w.seed, index, k, w.p, w.q)
+		if err := ball.Chord(w.seed, index, k, w.p, w.q); err != nil {
+			return err
+		}
 		found, err := w.trace(ctx, index, w.p, w.q)
 		if err != nil {
 			return err
@@ -201,9 +203,9 @@ func (w *worker) tallyHistogram(value int) {
 
 func (w *worker) locate(events []chord.Event) {
 	t := &w.tally
-	t.Positions = tally.Extend(t.Positions, len(t.Layers)*PositionBins)
+	t.Positions = tally.Extend(t.Positions, len(t.Layers)*positionBins)
 	t.Located++
 	for _, event := range events {
-		t.Positions[(event.Layer-1)*PositionBins+min(int(event.T*PositionBins), PositionBins-1)]++
+		t.Positions[(event.Layer-1)*positionBins+min(int(event.T*positionBins), positionBins-1)]++
 	}
 }

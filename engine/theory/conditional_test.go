@@ -96,7 +96,7 @@ func TestConditionalIsFrozenAndAllocatesNothing(t *testing.T) {
 		events[i].T = float64(float32(events[i].T)) // so that only this package is frozen
 	}
 	var values vector
-	if allocations := testing.AllocsPerRun(3, func() { values, _ = conditional.Values(7, events) }); allocations > 0 {
+	if allocations := testing.AllocsPerRun(10, func() { values, _ = conditional.Values(7, events) }); allocations > 0 {
 		t.Errorf("%v allocations per network", allocations)
 	}
 	if want := (vector{40, 13.437358721736404, 2.0625072275331893}); !slices.Equal(values, want) {

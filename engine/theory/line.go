@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/portable"
 	"github.com/crease/crease/engine/network"
 )
@@ -22,15 +23,8 @@ func onSegment(law network.Law, p, q []float64) ([]layer, line, error) {
 	if err != nil {
 		return nil, line{}, err
 	}
-	for _, point := range [][]float64{p, q} {
-		if len(point) != law.Dim {
-			return nil, line{}, fmt.Errorf("an end of the segment has length %d, but the input dimension is %d; give one coordinate per input", len(point), law.Dim)
-		}
-		for _, x := range point {
-			if math.IsNaN(x) || math.IsInf(x, 0) {
-				return nil, line{}, fmt.Errorf("an end of the segment has the coordinate %v; use finite numbers", x)
-			}
-		}
+	if err := check.Segment(p, q, law.Dim); err != nil {
+		return nil, line{}, err
 	}
 	layers, err := layersOf(law)
 	if err != nil {

@@ -29,8 +29,10 @@ func sphere(ctx context.Context, s Settings, out *Section) error {
 		p, q := make([]float64, c.dim), make([]float64, c.dim)
 		var crossings stat.Moments
 		for k := range uint64(chords) {
+			if err := ball.Chord(s.Seed, uint64(i), k, p, q); err != nil {
+				return err
+			}
 			// A chord crosses the sphere twice if its midpoint is inside, and otherwise misses it.
-			ball.Chord(s.Seed, uint64(i), k, p, q)
 			if floats.Add(p, q); floats.Norm(p, 2)/2 < c.radius {
 				crossings.Add(2)
 			} else {

@@ -44,9 +44,8 @@ func runStudy(ctx context.Context, s Settings, law network.Law, design study.Des
 	if design, err = design.Resolve(); err != nil {
 		return nil, err
 	}
-	epochs := 0
-	result, err := study.Run(ctx, data, law, design, study.Options{Threads: s.Threads, Progress: func() {
-		if epochs++; epochs%slices.Max(design.Checkpoints) == 0 {
+	result, err := study.Run(ctx, data, law, design, study.Options{Threads: s.Threads, Progress: func(epochs, _ uint64) {
+		if epochs%uint64(slices.Max(design.Checkpoints)) == 0 {
 			s.Progress(1)
 		}
 	}})

@@ -8,10 +8,14 @@ import (
 	"sync"
 )
 
-// Threads is n, or all the cores that the process may use if n is not positive.
+// mostThreads is beyond any use, and keeps what is set aside per thread small.
+const mostThreads = 4096
+
+// Threads is n, up to mostThreads, or all the cores that the process may use
+// if n is not positive.
 func Threads(n int) int {
 	if n > 0 {
-		return n
+		return min(n, mostThreads)
 	}
 	return runtime.GOMAXPROCS(0)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/network"
 )
 
@@ -57,7 +58,7 @@ func (s Scale) Apply(raw [][]float64) ([][]float64, error) {
 	for i, row := range raw {
 		rows[i] = make([]float64, len(row))
 		for j, v := range row {
-			if rows[i][j] = (v - s.Mean[j]) / s.Deviation[j]; !(math.Abs(rows[i][j]) <= math.MaxFloat64) {
+			if rows[i][j] = (v - s.Mean[j]) / s.Deviation[j]; !check.Finite(rows[i][j]) {
 				return nil, fmt.Errorf("the value %g of feature %d overflows when it is standardised; rescale or drop that column", v, j)
 			}
 		}
