@@ -24,7 +24,6 @@ const (
 	Subsets  Purpose = 20 // sets of a graph's nodes
 	Points   Purpose = 21 // synthetic data
 	Batches  Purpose = 22 // the order of training rows
-	Vectors  Purpose = 23 // starting vectors of iterative solvers
 )
 
 // Stream is a sequence of Philox4x32-10 blocks. It is a small value that needs
