@@ -39,7 +39,7 @@ type screening struct {
 	panels, rows, steps int
 }
 
-var usualScreening = screening{panels: 4, rows: 96, steps: 100}
+var usualScreening = screening{panels: 4, rows: 96, steps: 110}
 
 func (w *Walker) worthScreening(l int) bool {
 	return l >= 2 && len(w.net.Layers[l].Gates) >= w.screening.panels && len(w.steps)-2-w.Switches[l-1] >= w.screening.rows
