@@ -75,8 +75,9 @@ var calls = map[string]struct {
 	reads reads
 	call  func(arguments) error
 }{
-	"Law.Draw":   {aLaw, func(a arguments) error { return errorOf(a.law.Draw(1, 0)) }},
-	"model.Save": {aNetwork, func(a arguments) error { return model.Save(a.file, a.net) }},
+	"Law.Draw":     {aLaw, func(a arguments) error { return errorOf(a.law.Draw(1, 0)) }},
+	"Network.Eval": {aNetwork | aPoint, func(a arguments) error { return errorOf(a.net.Eval(a.point)) }},
+	"model.Save":   {aNetwork, func(a arguments) error { return model.Save(a.file, a.net) }},
 	"chord.New": {aNetwork | aPoint | aLimit, func(a arguments) error {
 		tracer, err := chord.New(a.net, chord.Options{MaxBreakpoints: a.limit})
 		if err != nil {

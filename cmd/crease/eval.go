@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"slices"
-	"sync"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/crease/crease/cmd/internal/table"
 	"github.com/crease/crease/engine/network"
@@ -121,16 +122,17 @@ func evalRows(ctx context.Context, net *network.Network, points *table.Reader, t
 				return err
 			}
 		}
-		var workers sync.WaitGroup
+		var workers errgroup.Group
 		for share := range slices.Chunk(block, max(1, (len(block)+threads-1)/threads)) {
-			workers.Go(func() {
-				for i := 0; i < len(share) && ctx.Err() == nil; i++ {
-					share[i] = net.Eval(share[i])
+			workers.Go(func() (err error) {
+				for i := 0; i < len(share) && err == nil && ctx.Err() == nil; i++ {
+					share[i], err = net.Eval(share[i])
 				}
+				return err
 			})
 		}
-		if workers.Wait(); ctx.Err() != nil {
-			return ctx.Err()
+		if err := cmp.Or(workers.Wait(), ctx.Err()); err != nil {
+			return err
 		}
 		for _, y := range block {
 			if err := visit(y); err != nil {

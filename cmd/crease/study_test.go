@@ -187,7 +187,9 @@ func TestStudySavesModelsThatReadTheRawColumns(t *testing.T) {
 	}
 	right := 0.0
 	for i, row := range data.Rows {
-		if m.Network.Eval(row)[0] > 0 == (data.Labels[i] == 1) {
+		if y, err := m.Network.Eval(row); err != nil {
+			t.Fatal(err)
+		} else if y[0] > 0 == (data.Labels[i] == 1) {
 			right++
 		}
 	}

@@ -93,7 +93,7 @@ func (c *trainCommand) run(ctx context.Context, path string) error {
 	}
 	bar := c.newProgress(int64(c.recipe.Epochs), "epochs")
 	c.recipe.Options = train.Options{
-		Rate: c.learn.rate, Batch: c.learn.batch, Seed: c.learn.seed, Threads: c.threads, Progress: func() { bar.add(1) },
+		Rate: c.learn.rate, Batch: c.learn.batch, Seed: c.learn.seed, Threads: c.threads, Progress: func(_, _ uint64) { bar.add(1) },
 	}
 	m, stopped := train.Fit(ctx, data, c.recipe)
 	bar.close()

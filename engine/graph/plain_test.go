@@ -54,7 +54,7 @@ func inspect(net *network.Network, x []float64) (pattern []bool, probabilities [
 		jacobian.Set(i, i, 1)
 	}
 	for l, layer := range net.Layers {
-		x = (&network.Network{Layers: []network.Layer{layer}}).Eval(x)
+		x, _ = (&network.Network{Layers: []network.Layer{layer}}).Eval(x)
 		next := new(mat.Dense)
 		next.Mul(mat.NewDense(layer.Width(), layer.Inputs(), layer.Weight), jacobian)
 		jacobian = next

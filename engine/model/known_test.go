@@ -83,7 +83,7 @@ func wantOutputs(t *testing.T, net *network.Network, xs, ys [][]float64) {
 		if len(x) != net.Dim() {
 			t.Fatalf("the network has %d inputs, want %d", net.Dim(), len(x))
 		}
-		if got := net.Eval(x); !slices.EqualFunc(got, ys[i], func(a, b float64) bool { return math.Abs(a-b) <= 1e-12*scale }) {
+		if got, err := net.Eval(x); err != nil || !slices.EqualFunc(got, ys[i], func(a, b float64) bool { return math.Abs(a-b) <= 1e-12*scale }) {
 			t.Fatalf("at %v: got %v, want %v", x, got, ys[i])
 		}
 	}
@@ -165,7 +165,11 @@ func wantKinksMatchEval(t *testing.T, net *network.Network, p, q []float64, resu
 	at := func(s float64) []float64 {
 		x := make([]float64, len(p))
 		floats.AddScaledTo(x, p, s, floats.SubTo(make([]float64, len(p)), q, p))
-		return net.Eval(x)
+		y, err := net.Eval(x)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return y
 	}
 	ts := slices.Concat([]float64{0}, kinksOf(result), []float64{1})
 	if result.Kinks == 0 || len(ts) != result.Kinks+2 {

@@ -33,7 +33,7 @@ func TestOperatorsAgainstRuntimes(t *testing.T) {
 		m, err := readBytes("m.onnx", c.Model, Options{})
 		if err != nil {
 			t.Errorf("case %d, %s: %v", i, c.Graph, err)
-		} else if got := m.Network.Eval(c.X); !floats.EqualApprox(got, c.Y, 1e-6) { // one runtime works in float32
+		} else if got, err := m.Network.Eval(c.X); err != nil || !floats.EqualApprox(got, c.Y, 1e-6) { // one runtime works in float32
 			t.Errorf("case %d, %s: got %v, want %v", i, c.Graph, got, c.Y)
 		}
 	}
@@ -90,7 +90,7 @@ func TestSmallGraphs(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m := mustRead(t, "m.onnx", c.file, Options{})
-			if got := m.Network.Eval(point); !slices.Equal(got, c.want) {
+			if got, err := m.Network.Eval(point); err != nil || !slices.Equal(got, c.want) {
 				t.Errorf("got %v, want %v", got, c.want)
 			}
 			if m.Rounded || !strings.Contains(strings.Join(m.Notes, "\n"), c.note) {

@@ -74,7 +74,7 @@ func TestWeightsAlone(t *testing.T) {
 				} else if err != nil {
 					t.Fatal(err)
 				}
-				if got := m.Network.Eval([]float64{1, -1}); !slices.Equal(got, c.want) {
+				if got, err := m.Network.Eval([]float64{1, -1}); err != nil || !slices.Equal(got, c.want) {
 					t.Errorf("got %v, want %v", got, c.want)
 				}
 				if said := strings.Join(m.Assumptions, "\n"); !strings.Contains(said, c.message) || (said == "") != (c.message == "") {

@@ -13,6 +13,10 @@ func ExampleLaw_Draw() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%v %.4f\n", net.Widths(), net.Eval([]float64{0.5, -1}))
+	y, err := net.Eval([]float64{0.5, -1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%v %.4f\n", net.Widths(), y)
 	// Output: [64 64] [-0.0996]
 }

@@ -87,12 +87,24 @@ func (n *Network) Widths() []int {
 // Check reports shapes that do not chain, values that are not finite, and a
 // size past the limits.
 func (n *Network) Check() error {
+	if err := n.checkShapes(); err != nil {
+		return err
+	}
+	for l, layer := range n.Layers {
+		if err := layer.checkValues(); err != nil {
+			return fmt.Errorf("layer %d: %w", l+1, err)
+		}
+	}
+	return nil
+}
+
+func (n *Network) checkShapes() error {
 	if n == nil || len(n.Layers) == 0 {
 		return errors.New("the network has no layers; it needs at least a linear head")
 	}
 	sizes := []int{n.Dim()}
 	for l, layer := range n.Layers {
-		if err := layer.check(sizes[l]); err != nil {
+		if err := layer.checkShape(sizes[l]); err != nil {
 			return fmt.Errorf("layer %d: %w", l+1, err)
 		}
 		sizes = append(sizes, layer.Width())
@@ -100,7 +112,7 @@ func (n *Network) Check() error {
 	return checkSize(sizes)
 }
 
-func (l Layer) check(inputs int) error {
+func (l Layer) checkShape(inputs int) error {
 	switch {
 	case len(l.Bias) == 0 || len(l.Weight) == 0:
 		return errors.New("it is empty; it needs at least one neuron, with weights and a bias")
@@ -111,6 +123,10 @@ func (l Layer) check(inputs int) error {
 	case l.Slope != nil && len(l.Slope) != len(l.Bias):
 		return fmt.Errorf("it has %d slopes for %d neurons; give one each", len(l.Slope), len(l.Bias))
 	}
+	return nil
+}
+
+func (l Layer) checkValues() error {
 	for part, values := range [][]float64{l.Weight, l.Bias, l.Slope} {
 		for i, v := range values {
 			if !check.Finite(v) {

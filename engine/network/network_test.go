@@ -110,7 +110,7 @@ func TestEvalAndDigest(t *testing.T) {
 		{Weight: []float64{1, 2, 0, -1}, Bias: []float64{1, 0}, Slope: []float64{0, 0.5}},
 		{Weight: []float64{-1, 3}, Bias: []float64{0.25}},
 	}}
-	if got := net.Eval([]float64{1, 2}); got[0] != -6-3+0.25 {
+	if got, err := net.Eval([]float64{1, 2}); err != nil || got[0] != -6-3+0.25 {
 		t.Errorf("output %v", got)
 	}
 	digest := net.Digest()

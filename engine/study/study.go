@@ -142,14 +142,14 @@ func Run(ctx context.Context, data train.Data, law network.Law, design Design, o
 	return result, err
 }
 
-// countTo returns a function that any goroutine calls to report one more step.
-func countTo(total uint64, progress func(done, total uint64)) func() {
+// countTo returns a Progress for trainers on any goroutine, which adds up their epochs.
+func countTo(total uint64, progress func(done, total uint64)) func(_, _ uint64) {
 	if progress == nil {
 		return nil
 	}
 	var turn sync.Mutex
 	var done uint64
-	return func() {
+	return func(_, _ uint64) {
 		turn.Lock()
 		defer turn.Unlock()
 		done++

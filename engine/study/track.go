@@ -20,7 +20,7 @@ type tracker struct {
 	law       network.Law
 	design    Design
 	options   Options
-	epochDone func()
+	epochDone func(_, _ uint64)
 	split     *split
 	planes    []plane.Plane
 	// noPrediction says why a family has no limit.

@@ -38,7 +38,7 @@ func integrated(net *network.Network, law network.Law, l int, p, q vector) (sum 
 	phi := func(t float64) vector {
 		x := floats.AddScaledTo(make(vector, len(p)), p, t, floats.SubTo(make(vector, len(p)), q, p))
 		if l > 0 {
-			x = (&network.Network{Layers: net.Layers[:l]}).Eval(x)
+			x, _ = (&network.Network{Layers: net.Layers[:l]}).Eval(x)
 			for j := range x {
 				x[j] = max(x[j], 0)
 			}

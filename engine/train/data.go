@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/random"
 	"github.com/crease/crease/engine/network"
 )
@@ -53,7 +54,7 @@ func (d Data) check() error {
 		if len(row) != len(d.Rows[0]) {
 			return fmt.Errorf("row %d has %d features, but row 0 has %d; give every row the same", i, len(row), len(d.Rows[0]))
 		}
-		if j := slices.IndexFunc(row, func(v float64) bool { return !finite(v) }); j >= 0 {
+		if j := slices.IndexFunc(row, check.NotFinite); j >= 0 {
 			return fmt.Errorf("feature %d of row %d is %v; every value must be finite", j, i, row[j])
 		}
 		if label := d.Labels[i]; label < 0 || label >= classes {
@@ -86,16 +87,16 @@ func (d Data) Law(law network.Law) (network.Law, error) {
 	return law.Resolve()
 }
 
-// Sizes counts the rows of each class. It assumes data that Law or Split accepts.
+// Sizes counts the rows of each class. A label that is no class counts for none.
 func (d Data) Sizes() []int {
 	sizes := make([]int, len(d.classNames()))
 	for _, label := range d.Labels {
-		sizes[label]++
+		if label >= 0 && label < len(sizes) {
+			sizes[label]++
+		}
 	}
 	return sizes
 }
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // Split holds out a share of the rows at random: of each class if stratified,
 // and otherwise of the whole table. Shares are rounded to the nearest row. The

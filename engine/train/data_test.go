@@ -42,3 +42,9 @@ func TestSplitPartitionsEachClass(t *testing.T) {
 		t.Error("unstratified splits keep the classes' shares")
 	}
 }
+
+func TestSizesLeavesOutLabelsThatAreNoClass(t *testing.T) {
+	if got := (Data{Labels: []int{-1, 1, 2}, Classes: []string{"a", "b"}}).Sizes(); !slices.Equal(got, []int{0, 1}) {
+		t.Errorf("got %v", got)
+	}
+}

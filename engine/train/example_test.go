@@ -16,6 +16,10 @@ func ExampleFit() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(model.Train.Accuracy, model.Network.Eval([]float64{0, 10})[0] > 0)
+	y, err := model.Network.Eval([]float64{0, 10})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(model.Train.Accuracy, y[0] > 0)
 	// Output: 1 true
 }

@@ -33,9 +33,14 @@ func TestFitScoresTheModelThatItReturns(t *testing.T) {
 func TestInterruptedFitKeepsItsEpochs(t *testing.T) {
 	_, d := problem(20, 0, 3, 1)
 	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
 	r := Recipe{Law: network.Law{Widths: []int{8}}, Epochs: 1}
 	want := must(Fit(ctx, d, r))
-	r.Epochs, r.Progress = 100, cancel
+	r.Epochs, r.Progress = 100, func(done, total uint64) {
+		if done == 1 && total == 100 {
+			cancel()
+		}
+	}
 	got, err := Fit(ctx, d, r)
 	if !errors.Is(err, context.Canceled) || got.Epochs != 1 || got.Network.Digest() != want.Network.Digest() {
 		t.Errorf("got %+v and %v, want the model after one epoch and an interruption", got, err)

@@ -83,7 +83,7 @@ func (a *plainAdam) move(w *float64, g float64) {
 func plainLoss(net *network.Network, d Data) float64 {
 	var sum float64
 	for i, row := range d.Rows {
-		logits := net.Eval(row)
+		logits := must(net.Eval(row))
 		if len(logits) == 1 {
 			logits = []float64{0, logits[0]}
 		}

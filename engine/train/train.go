@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crease/crease/engine/internal/check"
 	"github.com/crease/crease/engine/internal/parallel"
 	"github.com/crease/crease/engine/internal/random"
 	"github.com/crease/crease/engine/network"
@@ -38,8 +39,8 @@ type Options struct {
 	Seed uint64
 	// Threads is the most threads to use; 0 means one per core.
 	Threads int
-	// Progress, if set, is called after each epoch.
-	Progress func()
+	// Progress, if set, is told how many of a run's epochs are done, after each.
+	Progress func(done, total uint64)
 }
 
 // Score says how well a network fits some rows.
@@ -70,7 +71,7 @@ func New(net *network.Network, d Data, o Options) (*Trainer, error) {
 	if err := net.Check(); err != nil {
 		return nil, err
 	}
-	if o.Rate < 0 || !finite(o.Rate) {
+	if o.Rate < 0 || !check.Finite(o.Rate) {
 		return nil, fmt.Errorf("a learning rate of %v is out of range; use a positive number, such as %v", o.Rate, DefaultRate)
 	}
 	if o.Batch < 0 {
@@ -85,7 +86,7 @@ func New(net *network.Network, d Data, o Options) (*Trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !finite(score.Loss) {
+	if !check.Finite(score.Loss) {
 		return nil, fmt.Errorf("%w before any training, as the outputs overflow; use smaller weights or features", ErrDiverged)
 	}
 	t.start, t.order = score.Loss, ascending(len(d.Rows))
@@ -102,6 +103,9 @@ func (t *Trainer) Run(ctx context.Context, epochs int) (Score, error) {
 	for first := t.epoch; t.epoch-first < epochs && t.failed == nil; {
 		if err := t.step(ctx); err != nil {
 			return Score{}, err
+		}
+		if t.done == 0 && t.options.Progress != nil {
+			t.options.Progress(uint64(t.epoch-first), uint64(epochs))
 		}
 	}
 	score := t.crew.score(t.data)
@@ -127,9 +131,6 @@ func (t *Trainer) step(ctx context.Context) error {
 	t.crew.update(&t.adam)
 	if t.done += len(rows); t.done == len(t.order) {
 		t.epoch, t.done = t.epoch+1, 0
-		if t.options.Progress != nil {
-			t.options.Progress()
-		}
 	}
 	return nil
 }

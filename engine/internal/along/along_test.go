@@ -172,9 +172,10 @@ func TestFloatsSufficeForOrdinaryNetworks(t *testing.T) {
 			t.Fatal(err)
 		}
 		near := func(a, b float64) bool { return math.Abs(a-b) < 1e-11 }
+		end, _ := net.Eval(q)
 		sameChange := func(a, b Change) bool { return near(a.T, b.T) && a.From == b.From && a.To == b.To }
 		if !slices.EqualFunc(slices.Concat(got.T, got.Y, got.Attribution), slices.Concat(want.T, want.Y, want.Attribution), near) ||
-			got.Class != want.Class || !slices.EqualFunc(got.Changes, want.Changes, sameChange) || !slices.Equal(got.End, net.Eval(q)) {
+			got.Class != want.Class || !slices.EqualFunc(got.Changes, want.Changes, sameChange) || !slices.Equal(got.End, end) {
 			t.Fatalf("network %d: floats give\n%v\nwant\n%v", i, got, want)
 		}
 	}

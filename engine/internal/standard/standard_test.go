@@ -46,7 +46,8 @@ func TestFoldedNetworkReadsRawRows(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i, row := range standardised(t, raw) {
-		if got, want := folded.Eval(raw[i]), net.Eval(row); !floats.EqualApprox(got, want, 1e-12) {
+		want, _ := net.Eval(row)
+		if got, err := folded.Eval(raw[i]); err != nil || !floats.EqualApprox(got, want, 1e-12) {
 			t.Errorf("row %d gives %v, want %v", i, got, want)
 		}
 	}
