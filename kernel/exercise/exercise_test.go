@@ -29,7 +29,7 @@ func TestEveryLoadRepeatsWithoutAllocating(t *testing.T) {
 		if load.Items < 1 || load.Unit == "" || load.Bytes < 1 {
 			t.Errorf("%s does not say what work it does: %+v", k.Name, load)
 		}
-		if n := testing.AllocsPerRun(2, func() { load.Call(kernel.Active()) }); n > 0 {
+		if n := testing.AllocsPerRun(10, func() { load.Call(kernel.Active()) }); n > 0 {
 			t.Errorf("%s allocates %v times a call", k.Name, n)
 		}
 	}
