@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,7 +57,7 @@ Every instruction set is timed beside the gonum reference, unless --kernel names
 	}
 	flags := cmd.Flags()
 	flags.Var(newCount(&b.options.Runs, 10, 1), "runs", "timed runs of each workload; a slow one stops after 5 s in all")
-	flags.DurationVar(&b.options.Time, "time", 50*time.Millisecond, "length of a run, as in 200ms or 1s")
+	flags.DurationVar(&b.options.Time, "time", 50*time.Millisecond, "`LENGTH` of a run, as in 200ms or 1s")
 	flags.BoolVar(&b.list, "list", false, "list the workloads, and time nothing")
 	flags.StringVar(&b.save, "save", "", "save the results as JSON in `FILE`")
 	flags.StringVar(&b.benchstat, "benchstat", "", "write every run to `FILE` in benchstat's format")
@@ -105,10 +104,8 @@ func (b *benchCommand) check() error {
 		return fmt.Errorf("--time %v is out of range; use 1ms to 1m", o.Time)
 	case b.threshold < 0:
 		return fmt.Errorf("--threshold %v is negative; use a percentage such as 10", b.threshold)
-	case b.save != "" && b.save == b.benchstat:
-		return fmt.Errorf("--save and --benchstat both name %s; give each a file", b.save)
 	}
-	return cmp.Or(outfile.Check(b.save, b.compare), outfile.Check(b.benchstat, b.compare))
+	return outfile.CheckAll([]string{b.save, b.benchstat}, b.compare)
 }
 
 // loadSaved reads the run to compare with, if there is one.

@@ -8,10 +8,13 @@ import (
 )
 
 // segmentFlags choose a segment.
-type segmentFlags struct{ from, to []float64 }
+type segmentFlags struct {
+	cmd      *cobra.Command
+	from, to []float64
+}
 
 func addSegmentFlags(cmd *cobra.Command) *segmentFlags {
-	f := new(segmentFlags)
+	f := &segmentFlags{cmd: cmd}
 	cmd.Flags().Var(newNumbers(&f.from), "from", "start of the segment (default -1 in one dimension)")
 	cmd.Flags().Var(newNumbers(&f.to), "to", "end of the segment (default 1 in one dimension)")
 	return f
@@ -31,10 +34,10 @@ func (f *segmentFlags) ends(dim int) (p, q []float64, err error) {
 	if p == nil || q == nil {
 		return nil, nil, fmt.Errorf("a segment in %d dimensions has no default ends; give --from and --to, each with %d coordinates", dim, dim)
 	}
-	if err := checkPoint("--from", p, dim); err != nil {
+	if err := checkPoint(f.cmd, "--from", p, dim); err != nil {
 		return nil, nil, err
 	}
-	return p, q, checkPoint("--to", q, dim)
+	return p, q, checkPoint(f.cmd, "--to", q, dim)
 }
 
 // ballFlags choose a ball, and how many random chords measure it.
@@ -63,17 +66,23 @@ func (f *ballFlags) centre(dim int) ([]float64, error) {
 	switch {
 	case f.radius <= 0:
 		return nil, fmt.Errorf("--radius %v is not positive; use a number above 0", f.radius)
+	case dim < 2 && f.cmd.Flags().Lookup("dim") == nil:
+		return nil, errors.New("the model has 1 input, and a ball needs 2 or more; use crease trace")
 	case dim < 2:
-		return nil, errors.New("a ball needs 2 or more input dimensions, and there is 1; use a segment (--from, --to), or a larger dimension")
+		return nil, errors.New("a ball needs 2 or more input dimensions, and there is 1; raise --dim, or use a segment (--from, --to)")
 	case f.center == nil:
 		return make([]float64, dim), nil
 	}
-	return f.center, checkPoint("--center", f.center, dim)
+	return f.center, checkPoint(f.cmd, "--center", f.center, dim)
 }
 
-func checkPoint(flag string, point []float64, dim int) error {
-	if len(point) != dim {
-		return fmt.Errorf("%s has %s, but the input dimension is %d; give one per input, with commas between", flag, plural(len(point), "coordinate"), dim)
+func checkPoint(cmd *cobra.Command, flag string, point []float64, dim int) error {
+	if len(point) == dim {
+		return nil
 	}
-	return nil
+	remedy := "give one per input, with commas between"
+	if f := cmd.Flags().Lookup("dim"); f != nil && !f.Changed {
+		remedy = fmt.Sprintf("add --dim %d", len(point))
+	}
+	return fmt.Errorf("%s has %s, but the input dimension is %d; %s", flag, plural(len(point), "coordinate"), dim, remedy)
 }

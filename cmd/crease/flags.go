@@ -40,6 +40,21 @@ func newCount[T int | uint64](value *T, standard, least T) flagValue[T] {
 	}, func(n T) string { return strconv.FormatUint(uint64(n), 10) }}
 }
 
+// newCounts is a list of whole numbers, which each use of the flag extends.
+func newCounts(value *[]int) flagValue[[]int] {
+	return flagValue[[]int]{value, "N,...", func(text string) ([]int, error) {
+		counts := *value
+		for item := range strings.SplitSeq(text, ",") {
+			count, err := notation.ParseCount(strings.TrimSpace(item), 0, math.MaxInt)
+			if err != nil {
+				return nil, err
+			}
+			counts = append(counts, int(count))
+		}
+		return counts, nil
+	}, func(counts []int) string { return joinAs(counts, ",", strconv.Itoa) }}
+}
+
 // newNumber is one finite number.
 func newNumber(value *float64, standard float64) flagValue[float64] {
 	*value = standard

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 func quietRoot() *cobra.Command { return newRoot(&app{stdout: io.Discard, stderr: io.Discard}) }
@@ -96,5 +97,16 @@ func TestEveryHelpHasAnExampleThatParses(t *testing.T) {
 		if !slices.ContainsFunc(shown, func(p string) bool { return strings.HasPrefix(p, path) }) {
 			t.Errorf("%s --help has no example of it", path)
 		}
+	}
+}
+
+func TestEveryFlagNamesItsValueAlike(t *testing.T) {
+	for _, cmd := range quietRoot().Commands() {
+		cmd.InheritedFlags() // merges them into Flags
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if name, _ := pflag.UnquoteUsage(flag); name != strings.ToUpper(name) {
+				t.Errorf("%s --%s calls its value %q, not in capitals", cmd.Name(), flag.Name, name)
+			}
+		})
 	}
 }

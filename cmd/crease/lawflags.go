@@ -28,7 +28,7 @@ func addLawFlags(cmd *cobra.Command) *lawFlags {
 func addWeightFlags(cmd *cobra.Command, family network.Init) *lawFlags {
 	f, flags := new(lawFlags), cmd.Flags()
 	flags.Var(newWidths(&f.widths), "widths", "hidden widths, as 64,64,64 or 64x3; repeat it for several rows")
-	flags.StringVar(&f.family, "init", string(family), "law of the weights: unit, he or torch")
+	flags.StringVar(&f.family, "init", string(family), "`LAW` of the weights: unit, he or torch")
 	flags.Var(newNumbers(&f.shared.WeightVar), "weight-var", "weight variance, one value or one per layer (default 1; he: 2)")
 	flags.Var(newNumbers(&f.shared.BiasVar), "bias-var", "bias variance, one value or one per layer (default 1; he: 0.1)")
 	flags.Var(newNumber(&f.shared.Slope, 0), "slope", "negative-side slope of every neuron; 0 is ReLU")

@@ -24,7 +24,7 @@ type learnFlags struct {
 
 func addLearnFlags(cmd *cobra.Command) *learnFlags {
 	f, flags := &learnFlags{lawFlags: addWeightFlags(cmd, network.He)}, cmd.Flags()
-	flags.StringVar(&f.table.Label, "label", "", "the column of classes, by name or by position from 1")
+	flags.StringVar(&f.table.Label, "label", "", "the `COLUMN` of classes, by name or by position from 1")
 	flags.StringSliceVar(&f.table.Drop, "drop", nil, table.DropUsage)
 	flags.Var(newNumber(&f.rate, train.DefaultRate), "rate", "Adam's learning rate")
 	flags.Var(newCount(&f.batch, 0, 0), "batch", "rows in a mini-batch (default: all rows)")

@@ -34,7 +34,11 @@ func (n number) format(verb string) string {
 	if !n.finite() {
 		return "-"
 	}
-	return fmt.Sprintf(verb, float64(n))
+	text := fmt.Sprintf(verb, float64(n))
+	if strings.Trim(text, "+-0.") == "" { // what rounds to zero has no sign
+		return strings.TrimLeft(text, "+-")
+	}
+	return text
 }
 
 func numbers(values []float64) []number {

@@ -2,7 +2,12 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -26,6 +31,30 @@ func TestFormatting(t *testing.T) {
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestZeroHasNoSign(t *testing.T) {
+	for value, want := range map[number]string{-0.04: "0.0", 0.04: "0.0", -0.06: "-0.1", 10: "+10.0"} {
+		if got := value.format("%+.1f"); got != want {
+			t.Errorf("%v is written %s, want %s", value, got, want)
+		}
+	}
+}
+
+type closedPipe struct{}
+
+func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
+
+func TestAClosedPipeCostsNoFile(t *testing.T) {
+	for _, line := range []string{"sweep --widths 2 --export t.csv", "sweep --widths 2 --plot p.svg", "theory --widths 2 --plot p.svg"} {
+		args := strings.Fields(line)
+		path := &args[len(args)-1]
+		*path = filepath.Join(t.TempDir(), *path)
+		status := run(t.Context(), args, closedPipe{}, io.Discard)
+		if _, err := os.Stat(*path); err != nil || status != exitPipeClosed {
+			t.Errorf("crease %s: status %d, %v", line, status, err)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -59,8 +58,8 @@ func (c *reproduceCommand) run(ctx context.Context, names []string) error {
 	case c.dir == "":
 		return errors.New("--out is missing; name a folder for the report, as in --out results")
 	}
-	if err := os.MkdirAll(c.dir, 0o777); err != nil {
-		return fmt.Errorf("--out %s cannot be made (%w); name a folder that you can write to", c.dir, errors.Unwrap(err))
+	if err := outfile.MakeFolder("--out", c.dir); err != nil {
+		return err
 	}
 	path := filepath.Join(c.dir, paper.ReportName)
 	if err := outfile.Check(path); err != nil {

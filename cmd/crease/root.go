@@ -1,12 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/crease/crease/kernel"
 )
@@ -29,11 +31,13 @@ func newRoot(a *app) *cobra.Command {
 	var kernelName string
 	var version bool
 	root := &cobra.Command{
-		Use:           "crease",
-		Short:         "The exact piecewise-affine geometry of ReLU networks",
-		Example:       "  crease sweep --widths 64,64 --networks 1e4",
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:                        "crease",
+		Short:                      "The exact piecewise-affine geometry of ReLU networks",
+		Example:                    "  crease sweep --widths 64,64 --networks 1e4",
+		Args:                       refuseUnknown,
+		SuggestionsMinimumDistance: 2,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
 			set, err := kernel.Parse(kernelName)
 			if err != nil {
@@ -59,12 +63,23 @@ func newRoot(a *app) *cobra.Command {
 		if strings.Contains(err.Error(), "; ") { // it has a remedy already
 			return err
 		}
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+			if cmd == root && cmd.Flags().NArg() > 0 {
+				return refuseUnknown(root, cmd.Flags().Args())
+			}
+			if name := similarFlag(cmd, unknown.GetSpecifiedName()); name != "" {
+				return fmt.Errorf("%w; did you mean --%s?", err, name)
+			}
+		}
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(respell.Replace(name))
 	})
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print one JSON document instead of a table")
 	flags.Var(newCount(&a.threads, runtime.GOMAXPROCS(0), 1), "threads", "threads to work on")
-	flags.StringVar(&kernelName, "kernel", "auto", "instruction set: auto, avx512, avx2, neon or generic")
+	flags.StringVar(&kernelName, "kernel", "auto", "instruction `SET`: auto, avx512, avx2, neon or generic")
 	completeWith(root, "kernel", "auto", "avx512", "avx2", "neon", "generic")
 	for _, command := range commands {
 		root.AddCommand(command(a))
@@ -73,11 +88,45 @@ func newRoot(a *app) *cobra.Command {
 	return root
 }
 
+// respell accepts a flag as JSON spells it, and as the help's prose does.
+var respell = strings.NewReplacer("_", "-", "centre", "center")
+
+// refuseUnknown reports a word that stands where a command should.
+func refuseUnknown(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+	}
+	return fmt.Errorf("unknown command %q; see crease --help", args[0])
+}
+
+// similarFlag returns the one flag that starts with name, or that name is the plural of.
+func similarFlag(cmd *cobra.Command, name string) string {
+	var similar []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if strings.HasPrefix(flag.Name, name) || flag.Name+"s" == name {
+			similar = append(similar, flag.Name)
+		}
+	})
+	if len(name) < 3 || len(similar) != 1 {
+		return ""
+	}
+	return similar[0]
+}
+
 // addBuiltIns adds cobra's own commands, each with an example.
 func addBuiltIns(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"})
 	help.Example = "  crease help sweep"
+	help.Args = func(_ *cobra.Command, args []string) error {
+		if found, _, _ := root.Find(args); found == root {
+			return refuseUnknown(root, args)
+		}
+		return nil
+	}
 
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})

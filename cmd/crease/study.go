@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,9 +64,9 @@ func (c *studyCommand) run(ctx context.Context, path string) error {
 	if len(results) == 0 {
 		return stopped
 	}
-	document := newStudyDocument(results, c.epochs, stopped == nil)
+	document := newStudyDocument(results, c.epochs, stopped != nil)
 	printed := c.print(document, func() string { return describeData(data) + "\n" + document.text() })
-	if err := errors.Join(c.files.write(results, c.epochs), printed); err != nil || stopped == nil {
+	if err := cmp.Or(c.files.write(results, c.epochs), printed); err != nil || stopped == nil {
 		return err
 	}
 	finished := 0

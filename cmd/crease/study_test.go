@@ -20,8 +20,8 @@ const wdbcPath = "../internal/wisconsin/wdbc.csv"
 
 // studyFields are the fields that scripts depend on, read as a script would.
 type studyFields struct {
-	Complete bool
-	Results  []struct {
+	Partial bool
+	Results []struct {
 		Widths           []int
 		BiasVar          []float64 `json:"bias_var"`
 		Epochs, Networks int
@@ -142,7 +142,7 @@ func TestStoppedStudyKeepsWhatFinished(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "tidy.csv")
 	stdout, stderr, status := invoke(t, append(tinyStudy, "--widths", "40", "--max-breakpoints", "15", "--epochs", "1", "--out", path, "--json")...)
 	var got studyFields
-	if err := json.Unmarshal([]byte(stdout), &got); err != nil || got.Complete || len(got.Results) != 1 {
+	if err := json.Unmarshal([]byte(stdout), &got); err != nil || !got.Partial || len(got.Results) != 1 {
 		t.Errorf("got %+v and %v, want the first architecture alone", got, err)
 	}
 	if status != 1 || !strings.Contains(stderr, "--max-breakpoints") || !strings.Contains(stderr, "2 networks that had finished, of 4") {

@@ -8,8 +8,8 @@ import (
 )
 
 type studyDocument struct {
-	// Complete is false when the study was stopped.
-	Complete    bool          `json:"complete"`
+	// Partial says that the study was stopped.
+	Partial     bool          `json:"partial"`
 	Exploratory bool          `json:"exploratory"`
 	Splits      int           `json:"splits"`
 	Seeds       int           `json:"seeds"`
@@ -74,10 +74,10 @@ type studyGraph struct {
 	MeanKL  number `json:"mean_kl"`
 }
 
-func newStudyDocument(results []*study.Result, epochs []int, complete bool) studyDocument {
+func newStudyDocument(results []*study.Result, epochs []int, partial bool) studyDocument {
 	design := results[0].Design
 	d := studyDocument{
-		Complete: complete, Exploratory: design.Exploratory, Splits: design.Splits, Seeds: design.Seeds, Segments: design.Segments,
+		Partial: partial, Exploratory: design.Exploratory, Splits: design.Splits, Seeds: design.Seeds, Segments: design.Segments,
 		families: results[0].Families,
 	}
 	for _, r := range results {

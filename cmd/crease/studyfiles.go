@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,29 +24,25 @@ type studyFiles struct{ tidy, splits, trajectory, graphs, models string }
 
 func (f *studyFiles) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.tidy, "out", "", "write every measurement to this table: .csv or .parquet")
-	flags.StringVar(&f.splits, "plot", "", "draw each family's change, by split: .png, .svg or .pdf")
-	flags.StringVar(&f.trajectory, "plot-trajectory", "", "draw the switches against the epoch")
-	flags.StringVar(&f.graphs, "plot-graph", "", "draw the measures of --graph, which it implies, against the epoch")
-	flags.StringVar(&f.models, "save-models", "", "save each network at each checkpoint in this folder, as .safetensors")
+	flags.StringVar(&f.tidy, "out", "", "write every measurement to this .csv, .tsv or .parquet `FILE`")
+	flags.StringVar(&f.splits, "plot", "", "draw each family's change, by split, in this .png, .svg or .pdf `FILE`")
+	flags.StringVar(&f.trajectory, "plot-trajectory", "", "draw the switches against the epoch in this `FILE`")
+	flags.StringVar(&f.graphs, "plot-graph", "", "draw the measures of --graph, which it implies, against the epoch in this `FILE`")
+	flags.StringVar(&f.models, "save-models", "", "save each network at each checkpoint in the folder `DIR`, as .safetensors")
 }
 
 func (f *studyFiles) check(input string) error {
-	seen := map[string]bool{}
-	for _, path := range []string{f.splits, f.trajectory, f.graphs} {
+	figures := []string{f.splits, f.trajectory, f.graphs}
+	for _, path := range figures {
 		if path == "" {
 			continue
 		}
-		if seen[filepath.Clean(path)] {
-			return fmt.Errorf("%s is named for two figures; give each its own file", path)
-		}
-		seen[filepath.Clean(path)] = true
 		if err := picture.Check(path); err != nil {
 			return err
 		}
-		if err := outfile.Check(path, input); err != nil {
-			return err
-		}
+	}
+	if err := outfile.CheckAll(figures, input); err != nil {
+		return err
 	}
 	return table.Check(f.tidy, input)
 }
@@ -68,7 +63,7 @@ func (f *studyFiles) saver(law network.Law, inputNames []string) (func(split, se
 	return func(split, seed, epoch int, net *network.Network) error {
 		name := fmt.Sprintf("%s_split%d_seed%d_epoch%d.safetensors", prefix, split, seed, epoch)
 		return model.Save(filepath.Join(f.models, name), net, inputNames...)
-	}, os.MkdirAll(f.models, 0o777)
+	}, outfile.MakeFolder("--save-models", f.models)
 }
 
 // inSymbols fits a title above a panel.

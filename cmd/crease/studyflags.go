@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,8 +46,8 @@ func addStudyFlags(cmd *cobra.Command) *studyFlags {
 	flags.Var(newCount(&f.design.Seeds, 0, 1), "seeds", "networks trained on each split (default 5; exploratory: 20)")
 	flags.Var(newCount(&f.design.Segments, 0, 1), "segments", "segments in each family (default 200; exploratory: 250)")
 	flags.Var(newNumber(&f.design.Holdout, 0.3), "holdout", "share of the rows that is held out")
-	flags.Var(newEpochs(&f.epochs), "epochs", "length of training, or several for a grid (default: the last checkpoint, or 300)")
-	flags.Var(newEpochs(&f.design.Checkpoints), "checkpoints", "epochs at which to measure the trajectory, as 0,10,100,300")
+	flags.Var(newCounts(&f.epochs), "epochs", "length of training, or several for a grid (default: the last checkpoint, or 300)")
+	flags.Var(newCounts(&f.design.Checkpoints), "checkpoints", "epochs at which to measure the trajectory, as 0,10,100,300")
 	flags.BoolVar(&f.graph, "graph", false, "measure the exact transition graph at each checkpoint")
 	flags.Var(newCount(&f.design.Slices, 0, 1), "slices", "planes through three training rows for --graph, which it implies (default 3)")
 	flags.Var(newCount(&f.options.MaxBreakpoints, chord.DefaultMaxBreakpoints, 1), "max-breakpoints", "refuse a segment with more breakpoints than this")
@@ -71,21 +69,6 @@ type countedFlag struct {
 func (f *countedFlag) Set(text string) error {
 	f.uses++
 	return f.Value.Set(text)
-}
-
-// newEpochs is a list of epochs, which each use of the flag extends.
-func newEpochs(value *[]int) flagValue[[]int] {
-	return flagValue[[]int]{value, "N,...", func(text string) ([]int, error) {
-		epochs := *value
-		for item := range strings.SplitSeq(text, ",") {
-			epoch, err := notation.ParseCount(strings.TrimSpace(item), 0, math.MaxInt)
-			if err != nil {
-				return nil, err
-			}
-			epochs = append(epochs, int(epoch))
-		}
-		return epochs, nil
-	}, func(epochs []int) string { return joinAs(epochs, ",", strconv.Itoa) }}
 }
 
 func joinAs[T any](items []T, separator string, text func(T) string) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crease/crease/cmd/internal/notation"
+	"github.com/crease/crease/cmd/internal/outfile"
 	"github.com/crease/crease/cmd/internal/table"
 	"github.com/crease/crease/engine/chord"
 	"github.com/crease/crease/engine/plane"
@@ -49,15 +50,18 @@ result so far.`,
   crease sweep --widths 16,16 --dim 2 --box --networks 1000
   crease sweep depth.toml --out run --slurm 100 --time 2:00:00`,
 		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && strings.Trim(args[0], "0123456789,x") == "" {
+				return fmt.Errorf("the argument %q is not a plan's file; join a list with commas and no spaces, as in --widths 64,64", args[0])
+			}
 			return needs()(cmd, args[min(1, len(args)):])
 		},
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
 	}
 	c.plan, c.outputs, c.slurm = addSweepPlanFlags(cmd), addSweepOutputs(a, cmd), addSlurmFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&c.options.Dir, "out", "", "run `folder` to save to, and resume from")
+	flags.StringVar(&c.options.Dir, "out", "", "save to the run folder `DIR`, and resume from it")
 	flags.StringVar(&c.shard, "shard", "", "run only part `I/N` of each row, with I from 0")
-	flags.StringVar(&c.rows, "rows", "", "write one row per network to this `file` (.csv or .parquet)")
+	flags.StringVar(&c.rows, "rows", "", "write one row per network to this `FILE` (.csv or .parquet)")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "list the rows, with time and memory estimated from a short trial")
 	flags.BoolVar(&c.options.Exact, "exact", false, "count in integers throughout: the same counts, far more slowly")
 	flags.Var(newCount(&c.options.MaxBreakpoints, chord.DefaultMaxBreakpoints, 1), "max-breakpoints", "refuse a segment with more breakpoints than this")
@@ -127,8 +131,8 @@ func (c *sweepCommand) check(plan sweep.Plan, inputs []string) error {
 	if err := c.checkSlurm(); err != nil {
 		return err
 	}
-	if c.rows != "" && c.rows == c.outputs.export {
-		return fmt.Errorf("--rows and --export both name %s; give each a file of its own", c.rows)
+	if err := outfile.CheckFolder("--out", c.options.Dir, "use --export for a table, or --plot for a picture"); err != nil {
+		return err
 	}
 	if c.dryRun {
 		return nil
@@ -136,7 +140,7 @@ func (c *sweepCommand) check(plan sweep.Plan, inputs []string) error {
 	if c.options.Dir != "" {
 		_ = os.MkdirAll(c.options.Dir, 0o777) // the other outputs may be inside it; Prepare reports a failure
 	}
-	if err := cmp.Or(table.Check(c.rows, inputs...), c.outputs.check(inputs)); err != nil || c.options.Dir == "" {
+	if err := cmp.Or(table.Check(c.rows, inputs...), c.outputs.check(inputs), outfile.CheckAll([]string{c.rows, c.outputs.export})); err != nil || c.options.Dir == "" {
 		return err
 	}
 	return sweep.Prepare(c.options.Dir, plan, max(c.options.Shards, c.slurm.tasks))

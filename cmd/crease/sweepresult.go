@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -25,8 +26,8 @@ type sweepOutputs struct {
 
 func addSweepOutputs(a *app, cmd *cobra.Command) *sweepOutputs {
 	o := &sweepOutputs{app: a}
-	cmd.Flags().StringVar(&o.plot, "plot", "", "draw the results to this `file` (.png, .svg or .pdf)")
-	cmd.Flags().StringVar(&o.export, "export", "", "write the results to this `file` (.csv or .parquet), a line per row and quantity")
+	cmd.Flags().StringVar(&o.plot, "plot", "", "draw the results to this `FILE` (.png, .svg or .pdf)")
+	cmd.Flags().StringVar(&o.export, "export", "", "write the results to this `FILE` (.csv or .parquet), a line per row and quantity")
 	addTheorySamples(cmd, &o.samples)
 	return o
 }
@@ -101,18 +102,16 @@ func (o *sweepOutputs) show(ctx context.Context, results []sweep.Result, state s
 		}
 		document.Results, document.Partial = append(document.Results, described), document.Partial || result.Partial
 	}
-	if err := o.print(document, document.text); err != nil {
-		return err
-	}
+	// No output's failure, such as a closed pipe, may cost the others.
+	printed := o.print(document, document.text)
+	var exported, drawn error
 	if o.export != "" {
-		if err := document.export(o.export); err != nil {
-			return err
-		}
+		exported = document.export(o.export)
 	}
 	if o.plot != "" {
-		return o.draw(document)
+		drawn = o.draw(document)
 	}
-	return nil
+	return cmp.Or(exported, drawn, printed)
 }
 
 func (o *sweepOutputs) describe(ctx context.Context, r sweep.Result, state sweepState) (sweepResult, error) {

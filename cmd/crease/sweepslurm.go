@@ -34,12 +34,12 @@ var sbatchFlags = []string{"partition", "time", "account", "mem", "cpus-per-task
 func addSlurmFlags(cmd *cobra.Command) *slurmFlags {
 	f := &slurmFlags{flags: cmd.Flags()}
 	f.flags.Var(newCount(&f.tasks, 0, 1), "slurm", "submit the sweep as a Slurm job array of this many tasks; needs --out")
-	f.flags.String("partition", "", "with --slurm: the partition's `name`")
-	f.flags.String("time", "", "with --slurm: each task's time `limit`, as in 2:00:00")
-	f.flags.String("account", "", "with --slurm: the `name` of the account to charge")
-	f.flags.String("mem", "", "with --slurm: each task's memory `size`, as in 1G")
+	f.flags.String("partition", "", "with --slurm: the partition's `NAME`")
+	f.flags.String("time", "", "with --slurm: each task's time `LIMIT`, as in 2:00:00")
+	f.flags.String("account", "", "with --slurm: the `NAME` of the account to charge")
+	f.flags.String("mem", "", "with --slurm: each task's memory `SIZE`, as in 1G")
 	f.flags.Var(newCount(&f.cpus, 0, 1), "cpus-per-task", "with --slurm: CPUs for each task (default: the cluster's)")
-	f.flags.StringArrayVar(&f.others, "sbatch", nil, "with --slurm: any other sbatch `option`, as in --sbatch=--qos=long; repeatable")
+	f.flags.StringArrayVar(&f.others, "sbatch", nil, "with --slurm: any other sbatch `OPTION`, as in --sbatch=--qos=long; repeatable")
 	f.flags.BoolVar(&f.wait, "wait", false, "with --slurm: wait for the tasks, then print the result")
 	f.flags.BoolVar(&f.print, "print-script", false, "with --slurm: print the batch script instead of submitting it")
 	return f

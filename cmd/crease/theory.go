@@ -92,10 +92,11 @@ func (c *theoryCommand) run(ctx context.Context) error {
 		Kernel  string         `json:"kernel"`
 		Results []theoryResult `json:"results"`
 	}{kernel.Active().String(), results}
-	if err := c.print(document, func() string { return theoryText(results) }); err != nil || c.plot == "" {
-		return err
+	printed := c.print(document, func() string { return theoryText(results) })
+	if c.plot == "" {
+		return printed
 	}
-	return c.draw(results, laws[len(laws)-1], p, q)
+	return cmp.Or(c.draw(results, laws[len(laws)-1], p, q), printed)
 }
 
 // domain returns either the ends of a segment or a ball.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -72,7 +71,7 @@ Tables are CSV, TSV, .npy or Parquet; "-" reads text from standard input.`,
 	flags.BoolVar(&f.events, "events", false, "list every switch")
 	flags.BoolVar(&f.classes, "classes", false, "find where the predicted class changes")
 	flags.BoolVar(&f.attribute, "attribute", false, "compute integrated gradients, which share the change in each output among the inputs")
-	flags.IntSliceVar(&f.outputs, "attribute-outputs", nil, "attribute only these outputs, from 0")
+	flags.Var(newCounts(&f.outputs), "attribute-outputs", "attribute only these outputs, from 0")
 	flags.BoolVar(&f.ends, "ends", false, "include the ends of each segment")
 	flags.BoolVar(&f.summary, "summary", false, "print only the summary over all segments")
 	flags.BoolVar(&f.exact, "exact", false, "use integer arithmetic throughout, not only where floats are in doubt")
@@ -106,8 +105,8 @@ func (f *traceFlags) check(cmd *cobra.Command, model string) error {
 		return errPlotsOne
 	}
 	inputs := []string{model, f.segments, f.path}
-	if f.out != "" && filepath.Clean(f.out) == filepath.Clean(f.eventsOut) {
-		return fmt.Errorf("--out and --events-out are both %s; give them different names", f.out)
+	if err := outfile.CheckAll([]string{f.out, f.eventsOut}); err != nil {
+		return err
 	}
 	for _, path := range []string{f.out, f.eventsOut} {
 		if err := table.Check(path, inputs...); err != nil {

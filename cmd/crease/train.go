@@ -31,6 +31,7 @@ type trainDocument struct {
 	Inputs  int      `json:"inputs"`
 	Classes []string `json:"classes"`
 	Epochs  int      `json:"epochs"`
+	Partial bool     `json:"partial"`
 	// As in study, plain accuracy and loss are those of the held-out rows.
 	TrainRows     int    `json:"train_rows"`
 	TrainAccuracy number `json:"train_accuracy"`
@@ -56,7 +57,7 @@ saved model reads the table's own columns. Ctrl-C saves the weights so far.`,
 	c.learn = addLearnFlags(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("widths").Usage = "hidden widths, as 64,64,64 or 64x3 (default 64,64)"
-	flags.StringVar(&c.out, "out", "", "the model to write: .json or .safetensors")
+	flags.StringVar(&c.out, "out", "", "the `MODEL` to write: .json or .safetensors")
 	flags.Var(newCount(&c.recipe.Epochs, study.DefaultEpochs, 0), "epochs", "passes over the training rows")
 	flags.Var(newNumber(&c.recipe.Holdout, 0), "holdout", "share of each class to keep for testing, such as 0.3")
 	flags.BoolVar(&c.recipe.Raw, "raw", false, "train on the features as they are, without standardising them")
@@ -104,7 +105,7 @@ func (c *trainCommand) run(ctx context.Context, path string) error {
 		return err
 	}
 	document := trainDocument{
-		Model: c.out, Digest: m.Network.Digest(), Widths: m.Network.Widths(), Inputs: m.Network.Dim(), Classes: data.Classes, Epochs: m.Epochs,
+		Model: c.out, Digest: m.Network.Digest(), Widths: m.Network.Widths(), Inputs: m.Network.Dim(), Classes: data.Classes, Epochs: m.Epochs, Partial: stopped != nil,
 		TrainRows: m.TrainRows, TrainAccuracy: number(m.Train.Accuracy), TrainLoss: number(m.Train.Loss),
 		TestRows: m.TestRows, Accuracy: number(m.Test.Accuracy), Loss: number(m.Test.Loss),
 	}

@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // File is a buffered output that takes its name only at Commit.
@@ -113,10 +115,32 @@ func CheckAll(paths []string, inputs ...string) error {
 		if err := Check(path, inputs...); err != nil {
 			return err
 		}
-		if path != "" && named[filepath.Clean(path)] {
+		full, _ := filepath.Abs(path) // it fails only where Check has
+		if path != "" && named[full] {
 			return fmt.Errorf("%s is named for two outputs; give each its own file", path)
 		}
-		named[filepath.Clean(path)] = true
+		named[full] = true
+	}
+	return nil
+}
+
+// CheckFolder refuses a new folder that is named like a file, as its flag was
+// probably taken for another. remedy says how to get such a file.
+func CheckFolder(flag, path, remedy string) error {
+	extensions := []string{".csv", ".tsv", ".parquet", ".json", ".safetensors", ".md", ".png", ".svg", ".pdf"}
+	if _, err := os.Stat(path); err == nil || !slices.Contains(extensions, strings.ToLower(filepath.Ext(path))) {
+		return nil
+	}
+	return fmt.Errorf("%s takes a folder, and %s is named like a file; %s", flag, path, remedy)
+}
+
+// MakeFolder makes the folder that a flag names.
+func MakeFolder(flag, path string) error {
+	if err := CheckFolder(flag, path, "leave out the extension"); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return fmt.Errorf("%s %s cannot be made (%w); name a folder that you can write to", flag, path, errors.Unwrap(err))
 	}
 	return nil
 }

@@ -25,9 +25,7 @@ func randomLabels(ctx context.Context, s Settings, out *Section) error {
 		"As published, the sampled graph is that of the training points; the exact graph is that of [−1, 1]², for the first network. %v %s", networks, noise, oneNetwork)
 	all := out.detail("all", "The claim that gap ≤ KL, row by row", "depth", "published_gap", "published_KL", "claim_as_published",
 		"training_accuracy", "gap", "sampled_edges", "sampled_KL", "claim_as_sampled", "exact_edges", "exact_KL", "claim_if_exact")
-	gaps, kls := curves("depth", "generalisation gap"), curves("depth", "KL")
-	kls.Title = "mean edge KL, in nats"
-	gaps.Title = "training less test accuracy"
+	gaps, kls := curves("depth", "training less test accuracy"), curves("depth", "mean edge KL (nats)")
 	var tooLarge []int
 	var claims [3]claimRecord // as published, as sampled, if exact
 	var accuracies []float64

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/color"
 	"io"
+	"math"
 	"path/filepath"
 	"strings"
 
@@ -82,6 +83,14 @@ func (f Figure) drawPanels(page draw.Canvas, rows, columns int) {
 		grid[r] = make([]*plot.Plot, columns)
 		copy(grid[r], f.Panels[r*columns:])
 	}
+	labels := make([]string, len(f.Panels))
+	for i, panel := range f.Panels {
+		// gonum makes room for a label around the mean of its axis' ends, which is
+		// near the top of a logarithmic axis. Keep its place, and draw it below.
+		if _, logarithmic := panel.Y.Scale.(plot.LogScale); logarithmic && panel.Y.Label.Text != "" {
+			labels[i], panel.Y.Label.Text = panel.Y.Label.Text, " "
+		}
+	}
 	areas := plot.Align(grid, draw.Tiles{Rows: rows, Cols: columns, PadX: panelGap, PadY: panelGap}, page)
 	top := page.Max.Y
 	for r, share := range f.Shares {
@@ -92,8 +101,19 @@ func (f Figure) drawPanels(page draw.Canvas, rows, columns int) {
 		top = bottom
 	}
 	for i, panel := range f.Panels {
-		panel.Draw(areas[i/columns][i%columns])
+		area := areas[i/columns][i%columns]
+		if panel.Draw(area); labels[i] != "" {
+			drawYLabel(panel, area, labels[i])
+			panel.Y.Label.Text = labels[i]
+		}
 	}
+}
+
+func drawYLabel(panel *plot.Plot, area draw.Canvas, label string) {
+	style, data := panel.Y.Label.TextStyle, panel.DataCanvas(area)
+	x := area.Min.X + style.Height(label) - style.FontExtents().Descent
+	style.Rotation += math.Pi / 2
+	area.FillText(style, vg.Point{X: x, Y: data.Center().Y}, label)
 }
 
 func newCanvas(path string, width, height vg.Length) (vg.CanvasWriterTo, error) {

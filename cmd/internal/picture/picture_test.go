@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"image/png"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -132,5 +134,30 @@ func TestThinningKeepsTheExtremes(t *testing.T) {
 	kept := thin(points)
 	if _, _, low, high := plotter.XYRange(kept); len(kept) > 5*traceColumns || low != -9 || high != 9 || kept[len(kept)-1].X != 1 {
 		t.Errorf("%d points are kept, from %v to %v", len(kept), low, high)
+	}
+}
+
+func TestRowsOfOneWidthGetALineEach(t *testing.T) {
+	var rows []SweepRow
+	for i := range mostNamedRows + 1 {
+		rows = append(rows, SweepRow{Widths: []int{8, 8}, Variant: fmt.Sprint("slope=", i), Regions: Estimate{6, 0.1, math.NaN(), 6.3}})
+	}
+	const byWidth, byNumber = "hidden neurons, in all layers", "row, from 0"
+	expectWords(t, Sweep(rows[:1], "regions"), []string{byWidth}, nil)
+	expectWords(t, Sweep(rows[:3], "regions"), []string{"8,8 slope=0", "8,8 slope=2", limitLabel}, []string{byWidth, byNumber, finiteLabel})
+	expectWords(t, Sweep(rows, "regions"), []string{byNumber}, []string{"8,8 slope=0"})
+}
+
+func TestALongLabelLeavesALogarithmicAxisItsHeight(t *testing.T) {
+	drawn := func(label string) string {
+		chart := &Chart{Y: label, LogY: 10, Series: make([]Series, 1)}
+		chart.Series[0].Add(0, 1e-6, 0)
+		chart.Series[0].Add(1, 1, 0)
+		return string(savedBytes(t, Charts(chart), "figure.svg"))
+	}
+	const long = "mean edge divergence (nats)"
+	paths := regexp.MustCompile(`<path d="[^"]*"`)
+	if got := drawn(long); !strings.Contains(got, long) || !slices.Equal(paths.FindAllString(got, -1), paths.FindAllString(drawn("y"), -1)) {
+		t.Error("the label is missing, or its length moves the axes")
 	}
 }

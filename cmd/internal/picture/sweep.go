@@ -32,14 +32,19 @@ type SweepRow struct {
 }
 
 // Sweep draws the panels that the rows have data for: what (as in "regions") per
-// neuron against width, then the last row's histogram and switch positions.
+// neuron, against width or row by row, then the last row's histogram and switch positions.
 func Sweep(rows []SweepRow, what string) Figure {
 	f := Figure{Width: 3.5 * vg.Inch, Height: 2.9 * vg.Inch}
 	add := func(panel *plot.Plot, key []Entry) {
 		f.Panels, f.ColumnKeys = append(f.Panels, panel), append(f.ColumnKeys, key)
 	}
 	if slices.ContainsFunc(rows, func(row SweepRow) bool { return isFinite(row.Regions.Mean) || isFinite(row.Regions.Limit) }) {
-		add(convergence(rows, what))
+		if crowded(rows) {
+			f.Height = max(f.Height, rowListHeight(rows))
+			add(rowList(rows, what))
+		} else {
+			add(convergence(rows, what))
+		}
 		if last := rows[len(rows)-1]; len(last.Histogram) > 0 {
 			add(histogram(last, what))
 		}
@@ -48,7 +53,9 @@ func Sweep(rows []SweepRow, what string) Figure {
 		}
 	}
 	if len(f.Panels) == 1 {
-		return f.Panel(0)
+		alone := f.Panel(0)
+		alone.Height = max(f.Height, defaultHeight)
+		return alone
 	}
 	return f
 }

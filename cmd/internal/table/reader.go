@@ -43,7 +43,7 @@ type Options struct {
 }
 
 // DropUsage is the help for the --drop flag, to which messages point.
-const DropUsage = "columns of the table to leave out, by name or by position from 1"
+const DropUsage = "`COLUMNS` of the table to leave out, by name or by position from 1"
 
 // source is a table in one file format, positioned on a row.
 type source interface {
