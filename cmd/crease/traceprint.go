@@ -176,7 +176,7 @@ func (p *tracePrinter) finish(s traceSummary) error {
 func (p *tracePrinter) summaryText(s traceSummary) {
 	p.printf("%s, %s", plural(s.Segments, "segment"), plural(s.TotalKinks, "kink"))
 	if s.ExactFallbacks > 0 {
-		p.printf(", %s redone in integers", plural(s.ExactFallbacks, "segment"))
+		p.printf(", %s decided in integers", plural(s.ExactFallbacks, "segment"))
 	}
 	if s.Partial {
 		p.put(" (partial: interrupted)")

@@ -47,7 +47,7 @@ func newTraceTally(net *network.Network, job chord.Job) *traceTally {
 
 func (t *traceTally) add(r *chord.Report) {
 	t.segments++
-	if r.Exact && !t.job.Exact {
+	if r.Exact {
 		t.fallbacks++
 	}
 	for l, n := range r.Switches {
