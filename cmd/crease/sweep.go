@@ -95,7 +95,7 @@ func (c *sweepCommand) run(ctx context.Context, args []string) error {
 	if c.options.Shards > 1 {
 		state.Shard = fmt.Sprintf("%d/%d", c.options.Shard, c.options.Shards)
 	}
-	// The predictions are wanted after Ctrl-C too; a second one ends the process.
+	// The predictions are wanted after Ctrl-C too; a later one ends the process.
 	if err := c.outputs.show(context.WithoutCancel(ctx), results, state); err != nil {
 		return err
 	}

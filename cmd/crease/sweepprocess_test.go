@@ -149,7 +149,10 @@ func TestCtrlCGivesAPartialSweep(t *testing.T) {
 		files, _ := os.ReadDir(dir)
 		return slices.ContainsFunc(files, func(file os.DirEntry) bool { info, err := file.Info(); return err == nil && info.Size() > 0 })
 	})
-	c.signal(t, os.Interrupt)
+	for range 10 { // timeout(1) signals the process, and then its group
+		c.signal(t, os.Interrupt)
+		time.Sleep(100 * time.Microsecond)
+	}
 	c.expect(t, exitInterrupted, "interrupted, so the result is partial")
 	got := c.firstRow(t, true)
 	checkAgainstOneRun(t, got.Networks, got)
