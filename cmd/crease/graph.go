@@ -100,6 +100,9 @@ func (c *graphCommand) check(model string) error {
 	if c.points != "" && (c.grid != 0 || c.plane.box != nil || c.plane.through != "" || c.plane.anchors != nil) {
 		return errors.New("--points gives the whole sample; leave out --grid, --box, --through and --anchors")
 	}
+	if c.plane.exact && (c.points != "" || c.grid != 0) {
+		return errors.New("--exact applies to the cells of a plane, not to a sample; leave out --grid and --points")
+	}
 	if filepath.Ext(c.rule) != "" {
 		return fmt.Errorf("--edges %s is not facet or hamming; to write the edges to a file, use --edge-table", c.rule)
 	}
@@ -120,7 +123,7 @@ func (c *graphCommand) check(model string) error {
 func (c *graphCommand) build(ctx context.Context, net *network.Network) (*graph.Graph, error) {
 	bar, report := c.cellProgress()
 	defer bar.close()
-	o := graph.Options{Edges: graph.Rule(strings.ToLower(c.rule)), MaxNodes: c.plane.maxCells, Threads: c.threads, Progress: report}
+	o := graph.Options{Edges: graph.Rule(strings.ToLower(c.rule)), MaxNodes: c.plane.maxCells, Exact: c.plane.exact, Threads: c.threads, Progress: report}
 	if c.points != "" {
 		points, err := table.ReadPoints(ctx, c.points, c.model.pointColumns(c.plane.drop))
 		if err != nil {

@@ -22,6 +22,7 @@ type planeFlags struct {
 	// drop names columns to leave out of any table that the command reads.
 	drop     []string
 	maxCells int
+	exact    bool
 }
 
 func (f *planeFlags) register(cmd *cobra.Command) {
@@ -34,6 +35,7 @@ func (f *planeFlags) register(cmd *cobra.Command) {
 	flags.Var(anchors, "anchors", "which three rows, from 0, if the --through file has more")
 	flags.StringSliceVar(&f.drop, "drop", nil, table.DropUsage)
 	flags.Var(newCount(&f.maxCells, plane.DefaultMaxCells, 1), "max-cells", "stop past this many cells")
+	flags.BoolVar(&f.exact, "exact", false, "decide every sign in integers, which is far slower")
 }
 
 // plane returns the plane that the flags describe, checked against the loaded model.

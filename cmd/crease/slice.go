@@ -25,7 +25,6 @@ type sliceCommand struct {
 	*app
 	model modelFlags
 	plane planeFlags
-	exact bool
 
 	tables              cellfile.Paths
 	graphML, plot, fill string
@@ -57,7 +56,6 @@ through three points of any dimension.`,
 	c.model.register(cmd)
 	c.plane.register(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&c.exact, "exact", false, "decide every sign in integers, which is far slower")
 	flags.StringVar(&c.tables.Cells, "cell-table", "", "write each cell's area, affine map and pattern to this CSV or Parquet `FILE`")
 	flags.StringVar(&c.tables.Polygons, "polygon-table", "", "write each cell's vertices and sides to this CSV or Parquet `FILE`")
 	flags.StringVar(&c.tables.Edges, "edge-table", "", "write the sides that cells share to this CSV or Parquet `FILE`")
@@ -116,7 +114,7 @@ func (c *sliceCommand) check(model string) error {
 func (c *sliceCommand) slice(ctx context.Context, net *network.Network, p plane.Plane) (*plane.Result, error) {
 	bar, report := c.cellProgress()
 	defer bar.close()
-	o := plane.Options{Threads: c.threads, MaxCells: c.plane.maxCells, Exact: c.exact, Progress: report, Boundary: true}
+	o := plane.Options{Threads: c.threads, MaxCells: c.plane.maxCells, Exact: c.plane.exact, Progress: report, Boundary: true}
 	tables, err := cellfile.Create(c.tables, net.Outputs())
 	if err != nil {
 		return nil, err
@@ -152,7 +150,7 @@ func (c *sliceCommand) slice(ctx context.Context, net *network.Network, p plane.
 func (c *sliceCommand) writeGraph(ctx context.Context, net *network.Network, p plane.Plane) error {
 	bar, report := c.cellProgress()
 	defer bar.close()
-	g, err := graph.Exact(ctx, net, p, graph.Options{MaxNodes: c.maxNodes, Threads: c.threads, Progress: report})
+	g, err := graph.Exact(ctx, net, p, graph.Options{MaxNodes: c.maxNodes, Exact: c.plane.exact, Threads: c.threads, Progress: report})
 	if errors.Is(err, graph.ErrTooManyNodes) {
 		return fmt.Errorf("%w; raise --max-cells, or use --edge-table, which keeps no cells", err)
 	} else if err != nil {

@@ -29,7 +29,7 @@ func Exact(ctx context.Context, net *network.Network, p plane.Plane, o Options) 
 		addEdge = func(e plane.Edge) { edges = append(edges, [2]int32{int32(e.Cells[0]), int32(e.Cells[1])}) }
 	}
 	_, err = plane.Slice(ctx, net, p, plane.Options{
-		Threads: o.Threads, MaxCells: o.MaxNodes, Progress: o.Progress, VisitEdge: addEdge,
+		Threads: o.Threads, MaxCells: o.MaxNodes, Exact: o.Exact, Progress: o.Progress, VisitEdge: addEdge,
 		Visit: func(cell *plane.Cell) error {
 			for k, f := range cell.Map {
 				logits[k], jacobian[2*k], jacobian[2*k+1] = f.At(cell.Centroid), f[0], f[1]

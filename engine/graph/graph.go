@@ -45,6 +45,8 @@ type Options struct {
 	Edges Rule
 	// MaxNodes stops the work past this many nodes; 0 means DefaultMaxNodes.
 	MaxNodes int
+	// Exact decides every sign of an exact graph in integers, which is far slower.
+	Exact bool
 	// Threads is the number of goroutines; 0 means one per core.
 	Threads int
 	// Progress, if set, is told now and then how many nodes are found, and

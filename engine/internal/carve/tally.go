@@ -12,7 +12,7 @@ var errNotConvex = Inconsistent("a line crosses a cell more than once")
 
 // Inconsistent is the error of a slice that fails one of its own checks.
 func Inconsistent(format string, args ...any) error {
-	return fmt.Errorf("the slice failed its own check, as %s; decide every sign in integers with --exact, and please report this model", fmt.Sprintf(format, args...))
+	return fmt.Errorf("the slice failed its own check, as %s; decide every sign in integers, as slice, graph and sweep do with --exact, and please report this model", fmt.Sprintf(format, args...))
 }
 
 const (

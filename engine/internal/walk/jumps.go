@@ -1,6 +1,10 @@
 package walk
 
-import "github.com/crease/crease/kernel"
+import (
+	"slices"
+
+	"github.com/crease/crease/kernel"
+)
 
 // jumps holds what a layer's outputs do at the breakpoints that it inherited.
 type jumps struct {
@@ -43,8 +47,10 @@ func maskWords(panels int) int { return (panels + 1) / 2 }
 // their gates, so that leaves out nearly half of a product.
 func (j *jumps) addLiveMasks(first, rows int, gates []kernel.Gates, signals []kernel.Signals) {
 	words, had := maskWords(len(gates)), len(j.masks)
-	j.masks = append(j.masks, make([]uint64, (rows+kernel.Tile-1)/kernel.Tile*words)...)
+	added := (rows + kernel.Tile - 1) / kernel.Tile * words
+	j.masks = slices.Grow(j.masks, added)[:had+added]
 	masks := j.masks[had:]
+	clear(masks)
 	for p := range gates {
 		signs := j.signs[p*j.steps+1+first:][:rows]
 		leaky, live, shift := gates[p].Leaky, signals[p].Live, uint(p)%2*panel
