@@ -9,8 +9,10 @@ type Place = asm.Place
 // Columns[c·Stride]; Places and Keys have Stride entries too.
 type Crossings = asm.Crossings
 
-// The columns of Crossings that Roots fills, and the number of all.
+// The columns of Crossings that its users read, and the number of all.
 const (
+	FromColumn  = asm.From
+	ToColumn    = asm.To
 	RootColumn  = asm.Root
 	SpeedColumn = asm.Speed
 	SlackColumn = asm.Slack

@@ -78,26 +78,32 @@ func (o Options) resolve() (Options, error) {
 }
 
 func (t *paths) trace(ctx context.Context, p, q []float64) (*Result, error) {
+	t.result.Events, t.floats.CountOnly = t.result.Events[:0], !t.options.Events
+	// The float path refuses what is not finite, so it need not wait for the check.
+	if !t.options.Exact && len(p) == t.net.Dim && len(q) == len(p) && t.floats.Trace(ctx, p, q, t.options.MaxBreakpoints) {
+		t.readFloats()
+		return &t.result, nil
+	}
 	if err := check.Segment(p, q, t.net.Dim); err != nil {
 		return nil, err
 	}
-	t.result.Events = t.result.Events[:0]
-	if !t.options.Exact && t.floats.Trace(ctx, p, q, t.options.MaxBreakpoints) {
-		t.readFloats()
-	} else if err := t.traceIntegers(ctx, p, q); err != nil {
+	if err := t.traceIntegers(ctx, p, q); err != nil {
 		return nil, err
 	}
 	return &t.result, nil
 }
 
 func (t *paths) readFloats() {
-	r, breakpoints := &t.result, t.floats.Breakpoints()
-	r.Switches, r.Exact = t.floats.Switches, false
-	r.Breakpoints, r.Kinks = len(breakpoints), len(breakpoints)-len(t.floats.Invisible)
+	r := &t.result
+	r.Switches, r.Exact, r.Breakpoints = t.floats.Switches, false, 0
+	for _, switches := range r.Switches {
+		r.Breakpoints += switches
+	}
+	r.Kinks = r.Breakpoints - len(t.floats.Invisible)
 	if !t.options.Events {
 		return
 	}
-	for k, step := range breakpoints {
+	for k, step := range t.floats.Breakpoints() {
 		l, j := t.floats.Neuron(step.Origin)
 		r.Events = append(r.Events, Event{T: step.T, Uncertainty: math.Sqrt(step.Slack), Layer: l + 1, Neuron: j, Breakpoint: k, Kink: true})
 	}

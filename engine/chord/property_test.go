@@ -70,6 +70,10 @@ func TestTheGuardLetsNoWrongAnswerThrough(t *testing.T) {
 		floats := 0
 		eachSpecimen(t, n, shape, func(net *network.Network, p, q []float64) error {
 			r := trace(t, newTracer(t, net, chord.Options{Events: true}), p, q)
+			// Counting takes a short cut, which must change no answer and no path.
+			if counted := trace(t, newTracer(t, net, chord.Options{}), p, q); countsOf(counted) != countsOf(r) || counted.Exact != r.Exact {
+				return fmt.Errorf("counting gives %+v, but listing %+v", counted, r)
+			}
 			if r.Exact {
 				return nil
 			}

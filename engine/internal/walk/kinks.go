@@ -6,42 +6,45 @@ import (
 	"github.com/crease/crease/kernel"
 )
 
-// findKinks fills Invisible. It returns false if a jump at the head is neither
-// clearly non-zero nor certainly zero.
-func (w *Walker) findKinks() bool {
-	last := len(w.net.Layers) - 1
-	own, reach := int64(w.net.Layers[last].First), w.net.Reach
-	breakpoints := w.Breakpoints()
-	inherited := len(breakpoints) - w.crossings.Count
-	bound := 0.0
-	if inherited > 0 {
-		bound = kernel.Margin * headSize(reach, w.in)
+// leastKink is what the square of the probe's jump at an inherited breakpoint
+// must exceed to be clearly non-zero.
+func (w *Walker) leastKink() float64 {
+	if len(w.steps) == 2 {
+		return 0 // none is inherited
 	}
+	return kernel.Margin * headSize(w.net.Reach, w.in)
+}
 
-	// Nearly always every breakpoint is clearly a kink.
-	allClear := true
-	for row := range inherited {
-		if !w.probeSees(row, bound) {
-			allClear = false
+// allKinks says whether every breakpoint is clearly a kink, as it nearly always
+// is. The last layer's crossings have not been merged yet.
+func (w *Walker) allKinks(bound float64) bool {
+	for sums := w.jumps.values[:(len(w.steps)-2)*kernel.ProbeLanes]; len(sums) >= kernel.ProbeLanes; sums = sums[kernel.ProbeLanes:] {
+		if jump := addLanes(sums); !(jump*jump > bound) {
+			return false
 		}
 	}
+	reach := w.net.Reach
 	for _, place := range w.crossings.Places[:w.crossings.Count] {
 		if reach[place.Neuron] == 0 {
-			allClear = false
+			return false
 		}
 	}
-	if allClear {
-		return true
-	}
+	return true
+}
 
+// findInvisible fills Invisible. It returns false if a jump at the head is
+// neither clearly non-zero nor certainly zero.
+func (w *Walker) findInvisible(bound float64) bool {
+	own, reach := int64(w.net.Layers[len(w.net.Layers)-1].First), w.net.Reach
 	w.follower.begin(w)
 	row := 0
-	for k, step := range breakpoints {
+	for k, step := range w.Breakpoints() {
 		l, j := w.Neuron(step.Origin)
 		w.follower.flip(l, j)
 		kink := step.Origin >= own && reach[j] != 0
 		if step.Origin < own {
-			if kink = w.probeSees(row, bound); !kink {
+			jump := w.probeJump(row)
+			if kink = jump*jump > bound; !kink {
 				var certain bool
 				if kink, certain = w.follower.follow(w, l, j); !certain {
 					return false
@@ -56,15 +59,11 @@ func (w *Walker) findKinks() bool {
 	return true
 }
 
-// probeSees says whether the square of the probe's jump at an inherited
-// breakpoint exceeds bound.
-func (w *Walker) probeSees(row int, bound float64) bool {
-	jump := w.probeJump(row)
-	return jump*jump > bound
-}
+// probeJump is the probe's jump at an inherited breakpoint.
+func (w *Walker) probeJump(row int) float64 { return addLanes(w.jumps.values[row*kernel.ProbeLanes:]) }
 
-func (w *Walker) probeJump(row int) float64 {
-	s := (*[kernel.ProbeLanes]float64)(w.jumps.values[row*kernel.ProbeLanes:])
+func addLanes(sums []float64) float64 {
+	s := (*[kernel.ProbeLanes]float64)(sums)
 	return ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]))
 }
 

@@ -65,7 +65,7 @@ func (w *Walker) startPanel(l, p int) {
 }
 
 func (w *Walker) scanPanel(layer *packed.Layer, p int, last bool, limit int) bool {
-	s, jumps := &w.scan, &w.nextJumps
+	s, jumps := &w.scan, w.nextJumps
 	s.Weights, s.Neurons, s.Gates, s.Out, s.FirstNeuron = layer.Panel(p), &w.neurons[p], &layer.Gates[p], &w.out[p], int32(p*panel)
 	values := jumps.values
 	if last {

@@ -2,14 +2,11 @@ package walk
 
 import "github.com/crease/crease/kernel"
 
-// merge solves layer l's crossings and adds them to the steps. It returns false
-// if the order of two neighbours is in doubt.
+// merge adds layer l's crossings to the steps. It returns false if the order of
+// two neighbours is in doubt.
 func (w *Walker) merge(l int) bool {
-	c, layer := &w.crossings, &w.net.Layers[l]
-	w.set.Roots(c)
-	weighSwitches(c.Places[:c.Count], w.column(kernel.SpeedColumn), layer.Gates, w.out, w.scan.Spread)
-	roots := w.column(kernel.RootColumn)
-	if !w.interleave(layer.First, w.sorter.rough(w.set, c.Keys, roots)) && !w.interleave(layer.First, w.sorter.exact(roots)) {
+	first, roots := w.net.Layers[l].First, w.column(kernel.RootColumn)
+	if !w.interleave(first, w.sorter.rough(w.set, w.crossings.Keys, roots)) && !w.interleave(first, w.sorter.exact(roots)) {
 		return false
 	}
 	w.steps, w.nextSteps = w.nextSteps, w.steps
@@ -22,9 +19,10 @@ func (w *Walker) column(which int) []float64 {
 
 // weighSwitches turns each speed |z′| into the jump in its neuron's output, whose
 // slope rises by (1 − slope)·|z′| whichever way z crosses, and adds it to that output's size.
-func weighSwitches(places []kernel.Place, speeds []float64, gates []kernel.Gates, out []kernel.Signals, spread float64) {
-	speeds, out = speeds[:len(places)], out[:len(gates)]
-	for i, place := range places {
+func (w *Walker) weighSwitches(l int) {
+	speeds, gates, spread := w.column(kernel.SpeedColumn), w.net.Layers[l].Gates, w.scan.Spread
+	out := w.in[:len(gates)]
+	for i, place := range w.crossings.Places[:len(speeds)] {
 		p, lane, speed := uint32(place.Neuron)/panel, uint32(place.Neuron)%panel, speeds[i]
 		speeds[i] = (1 - gates[p].Slope[lane]) * speed
 		out[p].Size[lane] += float64(spread * float64(speed*speed))
@@ -46,7 +44,8 @@ func (w *Walker) interleave(firstNeuron int, order []int32) bool {
 	for k := range old {
 		before = max(before, upTo[k])
 		step := &merged[k+int(before)]
-		step.T, step.Scale, step.Slack, step.Origin = old[k].T, 1, old[k].Slack, old[k].Origin
+		*step = old[k]
+		step.Scale = 1
 	}
 	return wellApart(merged)
 }
@@ -80,6 +79,37 @@ func wellApart(steps []kernel.Step) bool {
 			return false
 		}
 		t, slack = steps[k].T, steps[k].Slack
+	}
+	return true
+}
+
+// Any gap above plainGap passes wellApart between slacks below plainSlack.
+const (
+	plainGap   = 0x1p-23
+	plainSlack = plainGap * plainGap / 4
+)
+
+// plainlyApart says that merge would succeed, at a third of its cost. It may say
+// false when merge would succeed too.
+func (w *Walker) plainlyApart() bool {
+	for k := range w.steps {
+		if !(w.steps[k].Slack < plainSlack) {
+			return false
+		}
+	}
+	roots := w.column(kernel.RootColumn)
+	from, to, slacks := w.column(kernel.FromColumn)[:len(roots)], w.column(kernel.ToColumn)[:len(roots)], w.column(kernel.SlackColumn)[:len(roots)]
+	for i, t := range roots {
+		if !(t-from[i] > plainGap && to[i]-t > plainGap && slacks[i] < plainSlack) {
+			return false
+		}
+	}
+	t := 0.0
+	for _, i := range w.sorter.rough(w.set, w.crossings.Keys, roots) {
+		if !(roots[i]-t > plainGap) {
+			return false
+		}
+		t = roots[i]
 	}
 	return true
 }

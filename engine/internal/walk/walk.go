@@ -22,6 +22,8 @@ const (
 
 // Walker traces segments through one network. Once warm it allocates nothing.
 type Walker struct {
+	// CountOnly spares the walker from listing the Breakpoints.
+	CountOnly bool
 	// Switches counts each layer's switches on the last segment.
 	Switches []int
 	// Invisible lists the places in Breakpoints that are not kinks, rising.
@@ -35,12 +37,13 @@ type Walker struct {
 	// signs belong to the breakpoints that the last layer inherited.
 	in    []kernel.Signals
 	steps []kernel.Step
-	jumps jumps
+	jumps *jumps
 
 	// Their counterparts, which the next layer fills.
 	out       []kernel.Signals
 	nextSteps []kernel.Step
-	nextJumps jumps
+	nextJumps *jumps
+	bothJumps [2]jumps
 
 	neurons   []kernel.Neurons
 	startOn   [][]uint32 // by layer and panel: the gates at t = 0
@@ -60,6 +63,7 @@ type Walker struct {
 // New returns a walker for a stored network.
 func New(net *packed.Net) *Walker {
 	w := &Walker{set: kernel.Active(), net: net, Switches: make([]int, len(net.Layers)), screening: usualScreening}
+	w.jumps, w.nextJumps = &w.bothJumps[0], &w.bothJumps[1]
 	widest := 1
 	for l := range net.Layers {
 		panels := len(net.Layers[l].Gates)
@@ -86,32 +90,47 @@ func NewRandom(random *packed.Random) *Walker {
 }
 
 // Breakpoints lists the last segment's breakpoints by rising T. Each has one
-// switch, of hidden neuron Origin.
+// switch, of hidden neuron Origin. It is not for a walker that is CountOnly.
 func (w *Walker) Breakpoints() []kernel.Step { return w.steps[1 : len(w.steps)-1] }
 
 // Trace walks from p to q. It returns false if the answer is in doubt, has more
-// than limit breakpoints, or ctx has ended.
+// than limit breakpoints, or ctx has ended; also if a coordinate is not finite.
 func (w *Walker) Trace(ctx context.Context, p, q []float64, limit int) bool {
-	if w.net.Wild {
+	if w.net.Wild || !w.enter(p, q) {
 		return false
 	}
-	w.enter(p, q)
 	w.steps = append(w.steps[:0], kernel.Step{}, kernel.Step{T: 1})
 	w.Invisible = w.Invisible[:0]
 	for l := range w.net.Layers {
-		if !w.crossLayer(ctx, l, min(limit, maxBreakpoints)) || !w.merge(l) {
+		if !w.crossLayer(ctx, l, min(limit, maxBreakpoints)) {
 			return false
 		}
+		w.set.Roots(&w.crossings)
 		w.Switches[l] = w.crossings.Count
 		w.in, w.out = w.out, w.in
 		w.jumps, w.nextJumps = w.nextJumps, w.jumps
+		if l == len(w.net.Layers)-1 {
+			return w.finish(l)
+		}
+		if w.weighSwitches(l); !w.merge(l) {
+			return false
+		}
 	}
-	return len(w.net.Layers) == 0 || w.findKinks()
+	return true
 }
 
-// enter turns the segment into layer 1's signals.
-func (w *Walker) enter(p, q []float64) {
-	spread := float64(len(p))
+// finish takes in the crossings of the last layer, l, and tells the kinks.
+func (w *Walker) finish(l int) bool {
+	bound := w.leastKink()
+	if !w.allKinks(bound) {
+		return w.merge(l) && w.findInvisible(bound)
+	}
+	return w.CountOnly && w.plainlyApart() || w.merge(l)
+}
+
+// enter turns the segment into layer 1's signals, and says whether they are finite.
+func (w *Walker) enter(p, q []float64) bool {
+	spread, total := float64(len(p)), 0.0
 	w.in = w.in[:kernel.Panels(len(p))]
 	for i := range w.in {
 		in := &w.in[i]
@@ -122,13 +141,15 @@ func (w *Walker) enter(p, q []float64) {
 			lane &= panel - 1
 			u := to[lane] - x
 			in.Value[lane], in.Rate[lane] = x, u
-			in.Size[lane] = float64(spread*(float64(x*x)+float64(u*u))) + kernel.Floor
+			size := float64(spread*(float64(x*x)+float64(u*u))) + kernel.Floor
+			in.Size[lane], total = size, total+size
 			if (math.Float64bits(x)|math.Float64bits(u))<<1 != 0 {
 				live |= 1 << lane
 			}
 		}
 		in.Live = live
 	}
+	return total <= math.MaxFloat64
 }
 
 // resize returns s with n entries, whose values are arbitrary.
