@@ -55,6 +55,11 @@ func RankAVX512(ranks, keys *int32, n int)
 //go:noescape
 func RankAVX2(ranks, keys *int32, n int)
 
+// SagAVX512 computes p.
+//
+//go:noescape
+func SagAVX512(p *Sag)
+
 // SagAVX2 computes p.
 //
 //go:noescape

@@ -35,6 +35,9 @@ func RankAVX512(_, _ *int32, _ int) { panic(absent) }
 // RankAVX2 is not in this build.
 func RankAVX2(_, _ *int32, _ int) { panic(absent) }
 
+// SagAVX512 is not in this build.
+func SagAVX512(*Sag) { panic(absent) }
+
 // SagAVX2 is not in this build.
 func SagAVX2(*Sag) { panic(absent) }
 

@@ -31,7 +31,9 @@ func (s Set) Sag(p *Sag) {
 		panic("kernel: Jumps needs a row between every two gaps")
 	}
 	switch s {
-	case AVX512, AVX2:
+	case AVX512:
+		asm.SagAVX512((*asm.Sag)(p))
+	case AVX2:
 		asm.SagAVX2((*asm.Sag)(p))
 	case NEON:
 		asm.SagNEON((*asm.Sag)(p))

@@ -34,6 +34,7 @@ func (c *crew) reset(inputs, inputPanels int) {
 		c.in, c.out = packed.Aligned[kernel.Signals](inputPanels), packed.Aligned[kernel.Signals](1)
 	}
 	clear(c.gradient)
+	c.gates, c.probe = kernel.Gates{}, [panel]float64{}
 }
 
 // enrol adds panel p of layer l, with its gates as at t = 0, to the gradient.
@@ -97,27 +98,36 @@ func (c *crew) walk(w *Walker, l, first, end, limit int) bool {
 	return true
 }
 
-// gather moves a crew of the chosen neurons into the panel, and says whether any are left.
+// gather moves a crew of the chosen neurons into the panel, and says whether any
+// are left. Copying weights is dear, so those of the last crew keep their lanes.
 func (c *crew) gather(w *Walker, l int) (more bool) {
-	layer, count := &w.net.Layers[l], 0
-	var columns [rest]int
-	c.gates, c.probe = kernel.Gates{}, [panel]float64{} // so spare lanes count for nothing
+	layer, taken := &w.net.Layers[l], c.gates.Switching
+	for lanes := taken; lanes != 0; lanes &= lanes - 1 {
+		lane := bits.TrailingZeros32(lanes)
+		p, bit := c.members[lane]/panel, uint32(1)<<(c.members[lane]&(panel-1))
+		if c.chosen[p]&bit == 0 {
+			taken &^= 1 << lane
+			c.probe[lane] = 0 // so a spare lane counts for nothing
+		}
+		c.chosen[p] &^= bit
+	}
+	var lanes, columns [rest]int
+	count := 0
 	for p := range c.chosen {
-		for ; c.chosen[p] != 0 && count < rest; c.chosen[p] &= c.chosen[p] - 1 {
-			lane := bits.TrailingZeros32(c.chosen[p])
-			j := p*panel + lane
-			c.members[count], columns[count] = int32(j), p*layer.Inputs*panel+lane
-			c.bias[count], c.probe[count], c.gates.Slope[count] = layer.Bias[j], w.net.Probe[j], layer.Slope(j)
-			count++
+		for ; c.chosen[p] != 0 && taken != 1<<rest-1; c.chosen[p] &= c.chosen[p] - 1 {
+			lane, j := bits.TrailingZeros32(^taken), p*panel+bits.TrailingZeros32(c.chosen[p])
+			c.members[lane], c.bias[lane], c.probe[lane], c.gates.Slope[lane] = int32(j), layer.Bias[j], w.net.Probe[j], layer.Slope(j)
+			lanes[count], columns[count] = lane, p*layer.Inputs*panel+j%panel
+			taken, count = taken|1<<lane, count+1
 		}
 		more = more || c.chosen[p] != 0
 	}
-	c.gates.Switching = 1<<count - 1
+	c.gates.Switching = taken
 	// A block of rows at a time stays in cache from lane to lane.
 	for at := 0; at < len(c.weights); at += panel * panel {
 		block := c.weights[at:min(at+panel*panel, len(c.weights))]
-		for lane, column := range columns[:count] {
-			copyColumn(block[lane:], layer.Weights[at+column:])
+		for i, column := range columns[:count] {
+			copyColumn(block[lanes[i]:], layer.Weights[at+column:])
 		}
 	}
 	return more
@@ -138,6 +148,7 @@ func copyColumn(to, from []float64) {
 }
 
 func (c *crew) walkOnce(w *Walker, l int, at position, end, limit int) bool {
+	c.probe[rest] = 0
 	w.set.Start(&kernel.Start{Neurons: &c.neurons, Gates: &c.gates, Out: &c.out[0], In: c.in, Weights: c.weights, Bias: &c.bias})
 	for j, share := range &c.probe {
 		c.shares[j] = -share

@@ -21,8 +21,8 @@ type screen struct {
 	checkpoints []position
 	// values and rates hold the inputs at each checkpoint, a row for each.
 	values, rates []float64
-	// bends[c] is the share of its Size that z² must exceed at both ends of interval c.
-	bends []float64
+	// reaches[c] is the share of √Size that |z| must exceed at both ends of interval c.
+	reaches []float64
 	// near[c·panels + p] marks the neurons of panel p that may switch in interval c.
 	near []uint32
 
@@ -50,7 +50,7 @@ func (w *Walker) crossScreened(ctx context.Context, l, limit int) bool {
 	layer, s := &w.net.Layers[l], &w.screen
 	w.chartInputs()
 	s.crew.reset(layer.Inputs, len(w.in))
-	s.near = resize(s.near, len(s.bends)*len(layer.Gates))
+	s.near = resize(s.near, len(s.reaches)*len(layer.Gates))
 	for p := range layer.Gates {
 		w.startPanel(l, p)
 		w.screenPanel(l, p)
@@ -60,7 +60,7 @@ func (w *Walker) crossScreened(ctx context.Context, l, limit int) bool {
 			w.out[p].Size[j] = math.FMA(size, layer.Gain+w.scan.Spread, kernel.Floor)
 		}
 	}
-	for c := 0; c < len(s.bends); {
+	for c := 0; c < len(s.reaches); {
 		next := s.crew.choose(s.near, len(layer.Gates), c)
 		if ctx.Err() != nil || !s.crew.walk(w, l, c, next, limit) {
 			return false
@@ -73,12 +73,12 @@ func (w *Walker) crossScreened(ctx context.Context, l, limit int) bool {
 // maxIntervals keeps the checkpoints few beside a huge number of steps.
 const maxIntervals = 64 * kernel.Tile
 
-// chartInputs places the checkpoints, and finds the inputs and the bends there.
+// chartInputs places the checkpoints, and finds the inputs and the reaches there.
 func (w *Walker) chartInputs() {
 	s, steps, width := &w.screen, len(w.steps)-1, len(w.in)*panel
 	intervals := min((1+steps/w.screening.steps)*kernel.Tile, maxIntervals, steps)
 	s.values, s.rates = resize(s.values, (intervals+1)*width), resize(s.rates, (intervals+1)*width)
-	s.inverseSizes, s.sags, s.z = resize(s.inverseSizes, width), resize(s.sags, width), resize(s.z, intervals*panel)
+	s.inverseSizes, s.sags, s.z = resize(s.inverseSizes, width), resize(s.sags, width), resize(s.z, (intervals+1)*checkpointRows)
 	s.live = resize(s.live, maskWords(len(w.in)))
 	clear(s.live)
 	clear(s.inverseSizes)
@@ -92,11 +92,11 @@ func (w *Walker) chartInputs() {
 			s.inverseSizes[p*panel+lane] = 1 / in.Size[lane]
 		}
 	}
-	s.checkpoints, s.bends = append(s.checkpoints[:0], position{}), s.bends[:0]
+	s.checkpoints, s.reaches = append(s.checkpoints[:0], position{}), s.reaches[:0]
 	for c := range intervals {
 		s.checkpoints = append(s.checkpoints, w.chartInterval(c, (c+1)*steps/intervals))
 		// (√bend + c)² ≤ (1 + 1/64)·bend + 65·c², where c is the guard's margin.
-		s.bends = append(s.bends, math.FMA(weighedSquares(s.sags, s.inverseSizes), 1+1.0/64, 65*kernel.Margin))
+		s.reaches = append(s.reaches, math.Sqrt(math.FMA(weighedSquares(s.sags, s.inverseSizes), 1+1.0/64, 65*kernel.Margin)))
 	}
 }
 
@@ -118,7 +118,7 @@ func (w *Walker) chartInterval(c, end int) position {
 		Jumps: w.jumps.values[from.row*w.jumps.stride:], JumpStride: w.jumps.stride, Gaps: gaps[:rows+1], Pace: 1 / (last - first),
 	}
 	w.set.Sag(p)
-	// A switch in the previous layer bends only its own output.
+	// A switch in the previous layer reaches only its own output.
 	values, rates := p.Values[width:], p.Rates[width:]
 	for k := range steps {
 		if step := &steps[k]; step.Origin >= fresh {
@@ -131,39 +131,37 @@ func (w *Walker) chartInterval(c, end int) position {
 	return position{end, from.row + rows}
 }
 
+// A checkpoint has three rows of z, as Classify takes them: √Size, the bias and
+// the product. The corner (∓reach, 1) then gives z ∓ reach·√Size.
+const checkpointRows = 3 * panel
+
 // screenPanel fills near for panel p, which has been started.
 func (w *Walker) screenPanel(l, p int) {
 	layer, s, n, width := &w.net.Layers[l], &w.screen, &w.neurons[p], len(w.in)*panel
 	s.product = kernel.Product{
-		C: s.z, CStride: panel, A: s.values[width:], AStride: width, AStep: 1, B: layer.Panel(p), BStride: panel,
-		Rows: len(s.bends), Depth: layer.Inputs, Live: s.live,
+		C: s.z[checkpointRows+2*panel:], CStride: checkpointRows, A: s.values[width:], AStride: width, AStep: 1,
+		B: layer.Panel(p), BStride: panel, Rows: len(s.reaches), Depth: layer.Inputs, Live: s.live,
 	}
 	w.set.Product(&s.product)
 	var suspects uint32
 	for j, size := range &n.Size {
-		if size != 0 {
+		if s.z[j] = math.Sqrt(size); size != 0 {
 			suspects |= 1 << j
 		}
 	}
 	suspects &= layer.Gates[p].Switching
-	before, bias := &n.Z, (*[panel]float64)(layer.Bias[p*panel:])
-	for c, bend := range s.bends {
-		after := (*[panel]float64)(s.z[c*panel:])
-		var far uint32
-		for j := panel - 1; j >= 0; j-- {
-			a, b := before[j], after[j]+bias[j]
-			after[j] = b
-			// If a·b passes too, a and b have one sign.
-			bound := bend * n.Size[j]
-			far = far<<1 | bit(a*a > bound)&bit(b*b > bound)&bit(a*b > bound)
-		}
-		s.near[c*len(layer.Gates)+p], before = suspects&^far, after
-	}
-}
+	copy(s.z[panel:2*panel], layer.Bias[p*panel:])
+	copy(s.z[2*panel:], n.Z[:])
 
-func bit(b bool) uint32 {
-	if b {
-		return 1
+	// Two corners for the interval that ends at a checkpoint, and two for the one that starts there.
+	corners := [4]kernel.Corner{2: {X: -s.reaches[0]}, 3: {X: s.reaches[0]}} // Z has its bias already
+	w.set.Classify(corners[2:], s.z, panel, 1<<panel-1, 0)
+	for c, reach := range s.reaches {
+		above, below := corners[2].Positive, corners[3].Negative
+		rows, next := s.z[(c+1)*checkpointRows:], s.reaches[min(c+1, len(s.reaches)-1)]
+		copy(rows, s.z[:2*panel])
+		corners = [4]kernel.Corner{{X: -reach, Y: 1}, {X: reach, Y: 1}, {X: -next, Y: 1}, {X: next, Y: 1}}
+		w.set.Classify(corners[:], rows, panel, 1<<panel-1, 0)
+		s.near[c*len(layer.Gates)+p] = suspects &^ uint32(above&corners[0].Positive|below&corners[1].Negative)
 	}
-	return 0
 }

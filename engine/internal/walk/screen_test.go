@@ -88,7 +88,7 @@ func TestScreenedAndPlainWalksAgree(t *testing.T) {
 			if !plain.Trace(t.Context(), p, q, math.MaxInt) || !screened.Trace(t.Context(), p, q, math.MaxInt) {
 				t.Fatalf("%v left the float path", law.Widths)
 			}
-			if !slices.EqualFunc(plain.steps, screened.steps, sameBreakpoint) || len(screened.screen.bends) == 0 {
+			if !slices.EqualFunc(plain.steps, screened.steps, sameBreakpoint) || len(screened.screen.reaches) == 0 {
 				t.Fatalf("%v: switches %v, want %v", law.Widths, screened.Switches, plain.Switches)
 			}
 			for row := range len(plain.Breakpoints()) - plain.crossings.Count {
