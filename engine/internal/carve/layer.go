@@ -44,7 +44,7 @@ type folding struct {
 // layer's maps. Each cell below would otherwise add them for itself.
 const foldAfter = 4
 
-func newStates(layers []layer) []state {
+func newStates(a *arena, layers []layer) []state {
 	states := make([]state, len(layers))
 	for i := range states {
 		s := &states[i]
@@ -52,10 +52,10 @@ func newStates(layers []layer) []state {
 		masks := slices.Collect(slices.Chunk(make([]uint64, 5*s.words), s.words))
 		s.above, s.open, s.pattern, s.packed, s.live = masks[0], masks[1], masks[2], masks[3], masks[4]
 		if i+1 < len(states) {
-			s.next, s.sums = &states[i+1], [][]float64{nil, layers[i+1].newMaps()}
+			s.next, s.sums = &states[i+1], [][]float64{nil, a.maps(&layers[i+1])}
 		}
 		if s.leaky {
-			s.floor, s.rise = s.newMaps(), s.newMaps()
+			s.floor, s.rise = a.maps(s.layer), a.maps(s.layer)
 		}
 	}
 	return states
@@ -195,7 +195,7 @@ func (s *state) applySlopes() {
 // fold adds some neurons of the word in hand to the sum, at a new level.
 func (w *walker) fold(s *state, neurons uint64) {
 	if s.level++; s.level == len(s.sums) {
-		s.sums = append(s.sums, s.next.newMaps())
+		s.sums = append(s.sums, w.own.maps(s.next.layer))
 	}
 	inputs := s.maps
 	if s.leaky {

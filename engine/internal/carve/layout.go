@@ -20,6 +20,7 @@ type layout struct {
 	// first holds layer 1's maps, and firstScale their scale (see state).
 	first      []float64
 	firstScale float64
+	shared     *arena
 }
 
 // layer holds maps, here and in state, as three rows of stride values: every
@@ -54,11 +55,8 @@ type layer struct {
 	columns int
 }
 
-// silent is the exponent of a value that is 0 everywhere.
-const silent = math.MinInt32
-
 func newLayout(net *network.Network, p Plane, withHead bool) *layout {
-	l := &layout{frame: newFrame(p), net: net, hidden: len(net.Layers) - 1}
+	l := &layout{frame: newFrame(p), net: net, hidden: len(net.Layers) - 1, shared: newArena()}
 	count := l.hidden
 	if withHead {
 		count++
@@ -68,7 +66,7 @@ func newLayout(net *network.Network, p Plane, withHead bool) *layout {
 	offset, homogeneous := 0, l.centred
 	for i := range l.layers {
 		y := &l.layers[i]
-		y.fill(net.Layers[i], exponents, i == l.hidden)
+		y.fill(l.shared, net.Layers[i], exponents, i == l.hidden)
 		homogeneous = homogeneous && allZero(y.Bias)
 		y.offset, y.homogeneous = offset, homogeneous
 		if i > 0 {
@@ -78,7 +76,7 @@ func newLayout(net *network.Network, p Plane, withHead bool) *layout {
 	}
 	if count > 0 {
 		y := &l.layers[0]
-		l.first = y.newMaps()
+		l.first = l.shared.maps(y)
 		y.multiply(kernel.Active(), l.first, inputs, y.inputs, 3, nil)
 		// The inputs' sizes are under 2, and so is the rows' norm.
 		l.firstScale = 1 + float64(2*math.Sqrt(float64(y.inputs)))
@@ -102,8 +100,6 @@ func (f *frame) inputMaps() (maps []float64, exponents []int) {
 	return maps, exponents
 }
 
-func (y *layer) newMaps() []float64 { return kernel.Aligned(3 * y.stride) }
-
 func (y *layer) connect(before *layer) {
 	for k := range before.words {
 		y.feeds = append(y.feeds, kernel.Fold{
@@ -113,16 +109,16 @@ func (y *layer) connect(before *layer) {
 	}
 }
 
-func (y *layer) fill(stored network.Layer, inputExponents []int, head bool) {
+func (y *layer) fill(a *arena, stored network.Layer, inputExponents []int, head bool) {
 	y.Layer, y.inputs, y.width = stored, stored.Inputs(), stored.Width()
 	y.stride, y.words = kernel.Panels(y.width)*kernel.Panel, (y.width+63)/64
-	y.weights, y.biases, y.exponents = kernel.Aligned(y.stride*y.inputs), y.newMaps(), make([]int, y.width)
+	y.weights, y.biases, y.exponents = a.zeros(y.stride*y.inputs), a.maps(y), make([]int, y.width)
 	y.gated, y.passing, y.maxSlope = make([]uint64, y.words), make([]uint64, y.words), 1
 	y.names = make([]int32, y.width)
-	largest := silent
+	in, largest := newInputScales(a, inputExponents), silent
 	for j := range y.exponents {
 		y.names[j] = int32(j)
-		y.exponents[j] = normExponent(y.row(j), inputExponents, y.Bias[j])
+		y.exponents[j] = in.normExponent(y.row(j), y.Bias[j])
 		largest = max(largest, y.exponents[j])
 	}
 	for j, e := range y.exponents {
@@ -132,12 +128,7 @@ func (y *layer) fill(stored network.Layer, inputExponents []int, head bool) {
 		if e == silent {
 			continue
 		}
-		column := y.weights[j/kernel.Panel*kernel.Panel*y.inputs+j%kernel.Panel:]
-		for i, w := range y.row(j) {
-			if from := inputExponents[i]; from != silent {
-				column[i*kernel.Panel] = scaleBy(w, from-e)
-			}
-		}
+		in.scaleRow(y.weights[j/kernel.Panel*kernel.Panel*y.inputs+j%kernel.Panel:], y.row(j), e)
 		y.biases[2*y.stride+j] = scaleBy(y.Bias[j], -e)
 		y.maxBias = max(y.maxBias, math.Abs(y.biases[2*y.stride+j]))
 		if !head {
@@ -157,43 +148,6 @@ func (y *layer) noteSlope(j int) {
 	y.gated[j/64] |= 1 << (j % 64)
 	y.leaky = y.leaky || slope != 0
 	y.maxSlope = max(y.maxSlope, math.Abs(slope))
-}
-
-// normExponent returns the least e for which 2^e exceeds the norm of the bias
-// and the weights, each times its input's scale. Nothing overflows on the way.
-func normExponent(row []float64, inputExponents []int, bias float64) int {
-	top := silent
-	if bias != 0 {
-		top = exponentOf(bias)
-	}
-	for i, w := range row {
-		if from := inputExponents[i]; w != 0 && from != silent {
-			top = max(top, exponentOf(w)+from)
-		}
-	}
-	if top == silent {
-		return silent
-	}
-	bias = scaleBy(bias, -top)
-	squares := float64(bias * bias)
-	for i, w := range row {
-		if from := inputExponents[i]; from != silent {
-			w = scaleBy(w, from-top)
-			squares += float64(w * w)
-		}
-	}
-	return top + exponentOf(squares)>>1 + 1
-}
-
-// exponentOf is ⌊log2 |x|⌋, or −1023 for a subnormal.
-func exponentOf(x float64) int { return int(math.Float64bits(x)>>52&0x7FF) - 1023 }
-
-// scaleBy is x·2^e.
-func scaleBy(x float64, e int) float64 {
-	if uint(e+1022) > 2045 {
-		return math.Ldexp(x, e)
-	}
-	return float64(x * math.Float64frombits(uint64(e+1023)<<52))
 }
 
 // multiply applies this layer to the maps of its live inputs, and to any rows of

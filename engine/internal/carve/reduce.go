@@ -17,6 +17,7 @@ import (
 // Every later z is then an affine map plus a combination of those rests, which
 // bounds it closely.
 type reduction struct {
+	arena  *arena
 	layers []layer
 	states []state
 	// table has a column for each neuron that is kept, and for each output. Its
@@ -30,11 +31,13 @@ type reduction struct {
 	// Each of that layer's z stays from low to high, and gives the next layer
 	// gain·z, apart from its rest.
 	low, high, gain []float64
+	// A kept neuron's rest lies from 0 to twice its entry in halves.
+	halves, minusOnes []float64
 }
 
 type keptNeuron struct {
-	// Its rest lies from 0 to reach, and size bounds its map under any pattern.
-	tilt, reach, size float64
+	// size bounds its map under any pattern.
+	tilt, size float64
 }
 
 const (
@@ -45,8 +48,8 @@ const (
 	mostSwelling = 128
 )
 
-func newReduction(l *layout) *reduction {
-	r := &reduction{layers: make([]layer, len(l.layers)), stride: mostKept*l.hidden + 8} // the 8 spread the rows over the cache
+func newReduction(a *arena, l *layout) *reduction {
+	r := &reduction{arena: a, layers: make([]layer, len(l.layers)), stride: mostKept*l.hidden + 8} // the 8 spread the rows over the cache
 	widest := 0
 	for i, y := range l.layers {
 		if widest = max(widest, y.stride); i == l.hidden {
@@ -59,16 +62,25 @@ func newReduction(l *layout) *reduction {
 			feeds: make([]kernel.Fold, 1), gated: make([]uint64, 1), reduced: true,
 		}
 	}
-	r.states, r.table = newStates(r.layers), kernel.Aligned((3+mostKept*l.hidden)*r.stride)
-	r.low, r.high, r.gain = make([]float64, widest), make([]float64, widest), make([]float64, widest)
+	r.states, r.table = newStates(a, r.layers), a.zeros((3+mostKept*l.hidden)*r.stride)
+	r.low, r.high, r.gain = a.zeros(widest), a.zeros(widest), a.zeros(widest)
+	r.minusOnes = slices.Repeat([]float64{-1}, kernel.Panel)
 	return r
+}
+
+// resizeSpare gives spare n values, which are arbitrary.
+func (r *reduction) resizeSpare(n int) {
+	if n > cap(r.spare) {
+		r.spare = r.arena.zeros(kernel.Panels(2*n) * kernel.Panel)
+	}
+	r.spare = r.spare[:n]
 }
 
 // enterReduced cuts a polygon by the network reduced to it. It reports false,
 // and does nothing, if too much may switch there.
 func (w *walker) enterReduced(polygon []corner, depth int) bool {
 	if w.reduction == nil {
-		w.reduction = newReduction(w.layout)
+		w.reduction = newReduction(w.own, w.layout)
 	}
 	r := w.reduction
 	if !r.build(w, polygon) {
@@ -97,14 +109,16 @@ func (s *state) publish() {
 
 // build also gives the walker's layers the pattern of the neurons that are not kept.
 func (r *reduction) build(w *walker, polygon []corner) bool {
-	r.kept, r.wide = r.kept[:0], append(r.wide[:0], w.first...)
+	r.resizeSpare(len(w.first))
+	copy(r.spare, w.first)
+	r.kept, r.halves, r.wide, r.spare = r.kept[:0], r.halves[:0], r.spare, r.wide
 	column, scale := 0, w.firstScale
 	for l := range w.states {
 		s, small := &w.states[l], &r.states[l]
 		earlier := len(r.kept)
 		if l == w.hidden {
 			small.names, small.columns = s.names, s.stride
-		} else if !(scale < maxScale) || !r.choose(s, small, polygon, guard*marginPerNoise*scale) {
+		} else if !(scale < maxScale) || !r.choose(w.set, s, small, polygon, guard*marginPerNoise*scale) {
 			return false
 		}
 		largest := r.copyColumns(s, small, earlier, column)
@@ -122,8 +136,8 @@ func (r *reduction) build(w *walker, polygon []corner) bool {
 }
 
 // choose keeps the neurons of a layer whose sign may change on the polygon.
-func (r *reduction) choose(s, small *state, polygon []corner, margin float64) bool {
-	r.bound(s, polygon, margin)
+func (r *reduction) choose(set kernel.Set, s, small *state, polygon []corner, margin float64) bool {
+	r.bound(set, s, polygon, margin)
 	small.names = small.names[:0]
 	clear(s.pattern)
 	clear(s.live)
@@ -145,7 +159,8 @@ func (r *reduction) choose(s, small *state, polygon []corner, margin float64) bo
 			return false
 		default:
 			tilt := high / (high - low)
-			small.names, r.kept = append(small.names, int32(j)), append(r.kept, keptNeuron{tilt: tilt, reach: -tilt * low})
+			small.names, r.kept = append(small.names, int32(j)), append(r.kept, keptNeuron{tilt: tilt})
+			r.halves = append(r.halves, -tilt*low/2)
 			r.gain[j] = slope + float64((1-slope)*tilt)
 		}
 		if !off || r.gain[j] != 0 {
@@ -159,24 +174,31 @@ func (r *reduction) choose(s, small *state, polygon []corner, margin float64) bo
 	return true
 }
 
-func (r *reduction) bound(s *state, polygon []corner, margin float64) {
+// bound fills low and high.
+func (r *reduction) bound(set kernel.Set, s *state, polygon []corner, margin float64) {
+	// The rests add Σ weight·half, give or take Σ |weight|·half.
+	weights, middle, radius := r.wide[3*s.stride:][:len(r.kept)*s.stride], r.low, r.high
+	r.resizeSpare(len(weights))
+	set.Gate(r.spare, weights, weights, r.minusOnes)
+	p := kernel.Product{A: r.halves, AStep: 1, BStride: s.stride, Rows: 1, Depth: len(r.kept)}
+	for j := 0; j < s.stride; j += kernel.Panel {
+		from := min(j, len(weights))
+		p.C, p.B = middle[j:], weights[from:]
+		set.Product(&p)
+		p.C, p.B = radius[j:], r.spare[from:]
+		set.Product(&p)
+	}
+
 	low, high := r.low[:s.width], r.high[:s.width]
 	a, b, c := r.wide[:s.width], r.wide[s.stride:][:s.width], r.wide[2*s.stride:][:s.width]
 	for j := range low {
-		least, most := math.Inf(1), math.Inf(-1)
+		least, minusMost := math.Inf(1), math.Inf(1) // since min is the quicker
 		for i := range polygon {
 			z := float64(a[j]*polygon[i].X) + float64(b[j]*polygon[i].Y)
-			least, most = min(least, z), max(most, z)
+			least, minusMost = min(least, z), min(minusMost, -z)
 		}
-		low[j], high[j] = least+c[j]-margin, most+c[j]+margin
-	}
-	for k, kept := range r.kept {
-		half := kept.reach / 2
-		for j, weight := range r.wide[(3+k)*s.stride:][:s.width] {
-			middle := float64(weight * half)
-			low[j] += middle - math.Abs(middle)
-			high[j] += middle + math.Abs(middle)
-		}
+		centre, spread := c[j]+middle[j], radius[j]+margin
+		low[j], high[j] = centre+least-spread, centre-minusMost+spread
 	}
 }
 
@@ -187,11 +209,8 @@ func (r *reduction) copyColumns(s, small *state, earlier, column int) (largest f
 	clear(sizes)
 	for row := range 3 + earlier {
 		from, to, unit := r.wide[row*s.stride:], r.table[row*r.stride+column:][:small.columns], r.unit(row)
-		for i, j := range small.names {
-			to[i] = from[j]
-			sizes[i] += float64(math.Abs(from[j]) * unit)
-		}
 		clear(to[len(sizes):])
+		pick(to, sizes, from, small.names, unit)
 	}
 	for i, size := range sizes {
 		if largest = max(largest, size); earlier+i < len(r.kept) {
@@ -199,6 +218,19 @@ func (r *reduction) copyColumns(s, small *state, earlier, column int) (largest f
 		}
 	}
 	return largest
+}
+
+// pick copies the named entries of a row, and adds to their sizes. Inlined, it
+// would be short of registers.
+//
+//go:noinline
+func pick(to, sizes, row []float64, names []int32, unit float64) {
+	to, sizes = to[:len(names)], sizes[:len(names)]
+	for i, j := range names {
+		v := row[j]
+		to[i] = v
+		sizes[i] += float64(math.Abs(v) * unit)
+	}
 }
 
 func (r *reduction) largestMap(s *state) (largest float64) {
@@ -232,7 +264,7 @@ func (r *reduction) pass(set kernel.Set, s, small *state, earlier int, scale flo
 		// (|a| + |b| + |c|)² is at most 3(a² + b² + c²).
 		squares += float64(3 * sum * float64(r.unit(row)*r.unit(row)))
 	}
-	r.spare = slices.Grow(r.spare[:0], rows*s.next.stride)[:rows*s.next.stride]
+	r.resizeSpare(rows * s.next.stride)
 	s.next.multiply(set, r.spare, r.wide, s.stride, 3+earlier, s.live)
 	// A new rest feeds the next layer directly.
 	for i, j := range small.names {
@@ -260,17 +292,18 @@ func (r *reduction) connect(set kernel.Set, end int) {
 			Weights: weights, RowStep: r.stride, PanelStep: kernel.Panel,
 			Panels: (end - later) / kernel.Panel, InStride: r.stride, Stride: r.stride,
 		}
-		r.spare = slices.Grow(r.spare[:0], count*kernel.Panel)[:count*kernel.Panel]
-		for at := 0; at < end-later && count > 0; at += kernel.Panel {
-			for i := range count {
-				tilt := r.kept[row-3+i].tilt
-				for k, weight := range weights[i*r.stride+at:][:kernel.Panel] {
-					r.spare[i*kernel.Panel+k] = -tilt * weight
-				}
+		r.resizeSpare(row * count)
+		kept := r.kept[row-3:][:count]
+		for i := range row {
+			from, to := r.table[i*r.stride+column:][:count], r.spare[i*count:][:count]
+			for k := range kept {
+				to[k] = -kept[k].tilt * from[k]
 			}
+		}
+		for at := 0; at < end-later && count > 0; at += kernel.Panel {
 			set.Product(&kernel.Product{
-				C: r.table[later+at:], A: r.table[column:], B: r.spare, CStride: r.stride, AStride: r.stride, AStep: 1,
-				BStride: kernel.Panel, Rows: row, Depth: count, Accumulate: true,
+				C: r.table[later+at:], A: r.spare, B: weights[at:], CStride: r.stride, AStride: count, AStep: 1,
+				BStride: r.stride, Rows: row, Depth: count, Accumulate: true,
 			})
 		}
 		row, column = row+count, later

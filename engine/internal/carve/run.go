@@ -37,9 +37,12 @@ func Run(ctx context.Context, net *network.Network, p Plane, o Options, newBatch
 	if err := run(ctx, walkers, newBatch); err != nil {
 		return Totals{}, err
 	}
-	for _, w := range walkers[1:] {
-		walkers[0].merge(&w.tally)
+	for i, w := range walkers {
+		if w.own.release(); i > 0 {
+			walkers[0].merge(&w.tally)
+		}
 	}
+	l.shared.release()
 	return walkers[0].totals(&l.frame)
 }
 

@@ -47,6 +47,7 @@ type walker struct {
 	Options
 	tally
 	set    kernel.Set
+	own    *arena
 	states []state
 	head   *state // on the present cell
 	// reduceAt is how few of layer 1's lines must cross a polygon for the network
@@ -78,7 +79,7 @@ type stack struct {
 	room  [][]corner
 }
 
-// A sweep cuts many small slices, which would spend a tenth of their time on collecting stacks.
+// Stacks are kept from run to run, as arenas are.
 var spareStacks = sync.Pool{New: func() any { return &stack{make([]line, boxSides), make([][]corner, boxSides)} }}
 
 // Work is counted in cells: this much between reports, and for an exact answer.
@@ -88,7 +89,8 @@ const (
 )
 
 func newWalker(l *layout, o Options, p *progress) *walker {
-	w := &walker{layout: l, Options: o, set: kernel.Active(), progress: p, credit: reportEvery, states: newStates(l.layers)}
+	w := &walker{layout: l, Options: o, set: kernel.Active(), progress: p, credit: reportEvery, own: newArena()}
+	w.states = newStates(w.own, l.layers)
 	w.lengths = make([]sum, l.hidden)
 	w.exact = oracle{layout: l, states: w.states, epochs: make([]int, len(l.layers))}
 	neurons := 0
