@@ -59,6 +59,80 @@
 	ADVANCE(v, z, s, least, energy, slope); \
 	VFMADD231PD probe, jump, sum
 
+// While queueing, a lane for each of eight steps.
+#define afters Z24
+#define afterWords Y25
+#define befores Z26
+#define entries Z27
+#define cells Z29
+#define eightCells Z30
+#define switchings Z31
+#define everOns Y5  // the probes are done with
+#define upperOns Y11
+#define left SI
+#define inUse K2
+#define crossed K3
+
+#define FIRST_LANES(n, k) \
+	MOVL  $0xFF, after; \
+	BZHIL n, after, after; \
+	KMOVB after, k
+
+// QUEUE_BY_EIGHTS does what QUEUE does.
+#define QUEUE_BY_EIGHTS \
+	MOVQ          Scan_Gates(args), switching; \
+	MOVL          Gates_Switching(switching), switching; \
+	MOVQ          Scan_Queue(args), queue; \
+	MOVQ          queue, queueEnd; \
+	MOVL          (signs), before; \
+	NOTL          before; \
+	MOVQ          Scan_Signs(args), signs; \
+	MOVL          Neurons_On(neurons), after; \
+	MOVL          before, Neurons_On(neurons); \
+	MOVL          after, (signs); \
+	VPBROADCASTQ  after, befores; \
+	VPBROADCASTQ  switching, switchings; \
+	VPBROADCASTD  Neurons_EverOn(neurons), everOns; \
+	VPMOVZXDQ     GUARD(GuardConstants_Lanes), cells; \
+	VPSLLQ        $32, cells, cells; \
+	MOVQ          $(8<<32), oneCell; \
+	VPBROADCASTQ  oneCell, eightCells; \
+	MOVQ          (Scan_Steps+8)(args), left; \
+	DECQ          left; \
+	MOVL          $8, oneCell; \
+enqueueEight: \
+	CMPQ          left, oneCell; \
+	CMOVQLT       left, oneCell; \
+	FIRST_LANES(oneCell, inUse); \
+	VMOVDQU32.Z   4(signs), inUse, afterWords; \
+	VPTERNLOGD    $0x55, afterWords, afterWords, inUse, afterWords; /* not */ \
+	VMOVDQU32     afterWords, inUse, 4(signs); \
+	VPORD         afterWords, everOns, everOns; \
+	VPMOVZXDQ     afterWords, afters; \
+	VALIGNQ       $7, befores, afters, entries; \
+	VMOVDQA64     afters, befores; \
+	VPXORQ        afters, entries, entries; \
+	VPTESTMQ      switchings, entries, inUse, crossed; \
+	VPTERNLOGQ    $0xEA, cells, switchings, entries; /* entries & switchings | cells */ \
+	VPCOMPRESSQ.Z entries, crossed, entries; \
+	KMOVB         crossed, before; \
+	POPCNTL       before, before; \
+	FIRST_LANES(before, crossed); \
+	VMOVDQU64     entries, crossed, (queueEnd); \
+	LEAQ          (queueEnd)(before*8), queueEnd; \
+	VPADDQ        eightCells, cells, cells; \
+	ADDQ          $32, signs; \
+	SUBQ          $8, left; \
+	JGT           enqueueEight; \
+	VEXTRACTI128  $1, everOns, X11; \
+	VPOR          X11, X5, X5; \
+	VMOVQ         X5, everOn; \
+	VPEXTRQ       $1, X5, after; \
+	ORQ           after, everOn; \
+	RORXQ         $32, everOn, after; \
+	ORL           after, everOn; \
+	MOVL          everOn, Neurons_EverOn(neurons)
+
 // While summing up.
 #define size Z24
 #define margin Z25
@@ -123,7 +197,16 @@ storing:
 	JCS  storing
 
 stepped:
+	// Its wide loads must wait for the last signs to be stored, which a few steps do not repay.
+	CMPQ (Scan_Steps+8)(args), $8
+	JGT  many
 	QUEUE
+	JMP  sumUp
+
+many:
+	QUEUE_BY_EIGHTS
+
+sumUp:
 	VBROADCASTSD GUARD(GuardConstants_Margin), margin
 	VBROADCASTSD Scan_Gain(args), gain
 	MOVQ         Scan_Out(args), out

@@ -8,7 +8,7 @@ import (
 
 func init() {
 	// The size is the number of steps before the last.
-	register(Kernel{Name: "scan", MaxSize: 12, Build: buildScan, Bench: benchScan})
+	register(Kernel{Name: "scan", MaxSize: 25, Build: buildScan, Bench: benchScan})
 }
 
 func buildScan(o *Operands, size int) Call {

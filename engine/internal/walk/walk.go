@@ -130,21 +130,19 @@ func (w *Walker) finish(l int) bool {
 
 // enter turns the segment into layer 1's signals, and says whether they are finite.
 func (w *Walker) enter(p, q []float64) bool {
-	spread, total := float64(len(p)), 0.0
+	spread, floor, total := float64(len(p)), kernel.Floor, 0.0
 	w.in = w.in[:kernel.Panels(len(p))]
 	for i := range w.in {
 		in := &w.in[i]
-		from := p[i*panel : min(len(p), (i+1)*panel)]
-		to := q[i*panel:][:len(from)]
-		var live uint32
+		from := p[i*panel:]
+		from = from[:min(len(from), panel)]
+		to, live := q[i*panel:][:len(from)], uint32(1<<len(from)-1)
 		for lane, x := range from {
-			lane &= panel - 1
 			u := to[lane] - x
-			in.Value[lane], in.Rate[lane] = x, u
-			size := float64(spread*(float64(x*x)+float64(u*u))) + kernel.Floor
-			in.Size[lane], total = size, total+size
-			if (math.Float64bits(x)|math.Float64bits(u))<<1 != 0 {
-				live |= 1 << lane
+			size := float64(spread*(float64(x*x)+float64(u*u))) + floor
+			in.Value[lane], in.Rate[lane], in.Size[lane], total = x, u, size, total+size
+			if math.Float64bits(x)<<1 == 0 && u == 0 {
+				live &^= 1 << lane
 			}
 		}
 		in.Live = live
