@@ -1,0 +1,57 @@
+package walk
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/crease/crease/engine/internal/packed"
+	"github.com/crease/crease/engine/network"
+	"github.com/crease/crease/kernel"
+)
+
+// Three crossings lie around an earlier breakpoint, with gaps and errors on both sides of the thresholds.
+func TestWhatIsPlainlyApartMerges(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	small := func() float64 { return math.Exp2(-19 - 9*rng.Float64()) }
+	net, _ := network.Law{Widths: []int{3}}.Draw(1, 0)
+	w, plain, refused := New(packed.Pack(net.Layers)), 0, 0
+	growCrossings(&w.crossings, kernel.RankBatch)
+	w.crossings.Count = 3
+	for range 20_000 {
+		w.steps = append(w.steps[:0], kernel.Step{}, kernel.Step{T: 0.5, Slack: math.Pow(small(), 2) / 4}, kernel.Step{T: 1})
+		for i := range w.crossings.Count {
+			cell := rng.IntN(2)
+			root := 0.5 + float64(2*cell-1)*small()
+			w.crossings.Places[i], w.crossings.Keys[i] = kernel.Place{Cell: int32(cell)}, int32(root*0x1p22)<<8|int32(i)
+			w.column(kernel.FromColumn)[i], w.column(kernel.ToColumn)[i] = w.steps[cell].T, w.steps[cell+1].T
+			w.column(kernel.RootColumn)[i], w.column(kernel.SlackColumn)[i] = root, math.Pow(small(), 2)/4
+		}
+		switch apart, merged := w.plainlyApart(), w.merge(0); {
+		case apart && !merged:
+			t.Fatalf("%v are plainly apart, but do not merge", w.nextSteps)
+		case apart:
+			plain++
+		case !merged:
+			refused++
+		}
+	}
+	if plain < 100 || refused < 100 {
+		t.Errorf("only %d were plain, and %d refused", plain, refused)
+	}
+}
+
+// With no neuron that switches, no sign is there to be doubted.
+func TestEndsThatAreNotFiniteAreRefused(t *testing.T) {
+	line := network.Layer{Weight: []float64{1}, Bias: []float64{0}}
+	passing := network.Layer{Weight: []float64{1}, Bias: []float64{0}, Slope: []float64{1}}
+	for _, layers := range [][]network.Layer{{line}, {passing, line}} {
+		w := New(packed.Pack(layers))
+		for end, want := range map[float64]bool{1: true, math.Inf(1): false, math.NaN(): false} {
+			p, q := []float64{0}, []float64{end}
+			if w.Trace(t.Context(), p, q, 1) != want || w.Trace(t.Context(), q, p, 1) != want {
+				t.Errorf("%d layers, to %v: want %t", len(layers), end, want)
+			}
+		}
+	}
+}
