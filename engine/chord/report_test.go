@@ -90,6 +90,10 @@ func TestHardCasesForReports(t *testing.T) {
 			layers(floats{1, 1}, floats{-0.5}, floats{2}, floats{0}, floats{1}, floats{-1}),
 			floats{0, 0}, floats{1.5, 0.5}, "1 [[2.25 0.75]] 0 [{0.5 0 1}]",
 		},
+		"a slow crossing after a huge fall": {
+			layers(floats{-1, 1}, floats{0.1, 1}, floats{1e10, 1}, floats{-1.75}),
+			floats{0}, floats{1}, "1 [[-9.99999999e+08]] 1 [{0.099999999935 1 0} {0.75 0 1}]",
+		},
 		"three classes that meet at a point": {
 			layers(floats{-1, 0, 1}, floats{0.5, 0, -0.5}),
 			floats{0}, floats{1}, "0 [[-1] [0] [1]] 0 [{0.5 0 2}]",

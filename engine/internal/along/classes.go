@@ -8,6 +8,8 @@ type classTracker struct {
 	class int
 	// lead is the least margin of any decision so far.
 	lead float64
+	// pace is the least rate, in t, at which one class has overtaken another.
+	pace float64
 }
 
 func scoreCount(outputs int) int { return max(outputs, 2) }
@@ -23,7 +25,7 @@ func score(y []float64, class int) float64 {
 }
 
 func (c *classTracker) start(y []float64) int {
-	*c = classTracker{lead: math.Inf(1)}
+	*c = classTracker{lead: math.Inf(1), pace: math.Inf(1)}
 	for k := range scoreCount(len(y)) {
 		if score(y, k) > score(y, c.class) {
 			c.class = k
@@ -47,12 +49,12 @@ func (c *classTracker) noteLead(y0, y1 []float64, share float64, rival int) {
 // from y0 to y1. Each goes to a class that ends higher, so they come to an end.
 func (c *classTracker) cross(changes []Change, t0, t1 float64, y0, y1 []float64) []Change {
 	for {
-		next, first := -1, math.Inf(1)
+		next, first, gain := -1, math.Inf(1), 0.0
 		for k := range scoreCount(len(y0)) {
 			if ahead := score(y1, k) - score(y1, c.class); ahead > 0 {
 				behind := score(y0, c.class) - score(y0, k)
 				if share := behind / (behind + ahead); share < first {
-					next, first = k, share
+					next, first, gain = k, share, behind+ahead
 				}
 			}
 		}
@@ -62,6 +64,12 @@ func (c *classTracker) cross(changes []Change, t0, t1 float64, y0, y1 []float64)
 		}
 		c.noteLead(y0, y1, first, next)
 		changes = append(changes, Change{t0 + float64(first*(t1-t0)), c.class, next})
-		c.class = next
+		c.class, c.pace = next, min(c.pace, gain/(t1-t0))
 	}
+}
+
+// sure says that outputs with this much error leave every class clear, and move
+// no change's t by more than accuracy.
+func (c *classTracker) sure(noise float64) bool {
+	return c.lead > clearly*noise && 2*noise <= accuracy*c.pace
 }

@@ -39,7 +39,7 @@ func (f *Follower) followFloats(ctx context.Context, p, q []float64, switches []
 		drift = max(drift, math.Abs(y-found.End[k]))
 	}
 	noise := drift + float64(rounding*max(startTerms, endTerms))
-	if !ok || !(noise <= accuracy*size) || math.IsInf(size, 0) || f.wants.Classes && f.classes.lead <= clearly*noise {
+	if !ok || !(noise <= accuracy*size) || math.IsInf(size, 0) || f.wants.Classes && !f.classes.sure(noise) {
 		return false
 	}
 	for _, output := range f.wants.Attribute {
