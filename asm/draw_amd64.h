@@ -5,7 +5,7 @@
 #define rows R8    // the batch's first Row
 #define rowsEnd R9
 #define base R10
-#define out R11    // Out[Base·Panel]
+#define out R11
 #define m0 R12     // Philox's M0
 #define table R13  // *DrawConstants
 #define word AX
@@ -26,9 +26,7 @@
 	MOVQ (Draw_Rows+8)(args), rowsEnd; \
 	LEAQ (rows)(rowsEnd*8), rowsEnd; \
 	MOVQ Draw_Base(args), base; \
-	MOVQ base, out; \
-	SHLQ $8, out; \
-	ADDQ Draw_Out(args), out; \
+	MOVQ Draw_Out(args), out; \
 	LEAQ ·Constants(SB), table; \
 	MOVQ CONSTANT(DrawConstants_M0), m0
 
@@ -40,7 +38,7 @@
 	XORL  Stream_RowMix(stream), word; \
 	IMULQ m0, word
 
-// word = &Out[(Base + Index)·Panel]
+// word = &Out[Index·Panel]
 #define ROW_ADDRESS(row) \
 	MOVL INDEX(row), word; \
 	SHLQ $8, word; \

@@ -41,11 +41,11 @@
 #define HIGH_BLOCKS(OP) OP(q0, 20, 21, 22, 23); OP(q1, 28, 29, 30, 31)
 
 // With r = Base + Index, q = M0·(r ^ RowMix) is the one product that is the same
-// in all of a row's blocks, and the row goes to Out[r·Panel:].
+// in all of a row's blocks, and the row goes to Out[Index·Panel:].
 #define BEGIN_ROW(row, q, to) \
 	MOVWU (Row__size*row+Row_Index)(rows), word; \
-	ADD   base, word; \
 	ADD   word<<8, out, to; \
+	ADD   base, word; \
 	EOR   rowMix, word; \
 	MUL   m0, word; \
 	FMOVD word, F(q)

@@ -13,7 +13,7 @@ type Row = asm.Row
 type Stream = asm.Stream
 
 // Draw describes rows of random weights. Row r = Base + Index, which is below
-// 2^28, goes to Out[r·Panel:], and is a function of the stream and r alone.
+// 2^28, goes to Out[Index·Panel:], and is a function of the stream and r alone.
 //
 // Block b < 8 of the row is Philox((b, r, network's low word, its high word),
 // seed). Its four words are u[2b], u[2b+1], v[2b] and v[2b+1]. The pair
@@ -33,7 +33,7 @@ func (s Set) Draw(d *Draw) {
 	if len(d.Rows) == 0 {
 		return
 	}
-	room := min(len(d.Out)/Panel, 1<<28) - d.Base
+	room := min(len(d.Out)/Panel, 1<<28-d.Base)
 	if len(d.Rows)%DrawBatch != 0 || d.Base < 0 || d.Stream == nil {
 		panic("kernel: a draw needs whole batches of rows, a base from 0 and a stream")
 	}

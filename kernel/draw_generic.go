@@ -10,7 +10,7 @@ func drawGeneric(d *Draw) {
 	const half = Panel / 2
 	for _, row := range d.Rows {
 		r := d.Base + int(row.Index)
-		out := (*[Panel]float64)(d.Out[r*Panel:])
+		out := (*[Panel]float64)(d.Out[int(row.Index)*Panel:])
 		for b := range half / 2 {
 			words := streamBlock(d.Stream, b, uint32(r))
 			for i := range 2 {

@@ -113,11 +113,11 @@ func (t *paths) readFloats() {
 }
 
 func (t *paths) traceIntegers(ctx context.Context, p, q []float64) error {
+	if t.random != nil { // even if ctx has ended: the float path may have left a layer half drawn
+		t.random.Complete()
+	}
 	if err := ctx.Err(); err != nil {
 		return err
-	}
-	if t.random != nil {
-		t.random.Complete()
 	}
 	if t.integers == nil {
 		t.integers = exact.New(t.net)

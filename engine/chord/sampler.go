@@ -36,7 +36,7 @@ func NewSampler(law network.Law, seed uint64, o Options) (*Sampler, error) {
 }
 
 // Trace traces network index from p to q, as Tracer.Trace does. Calls in a row
-// with one index draw each weight once.
+// with one index draw each weight once, or twice in a big layer.
 func (s *Sampler) Trace(ctx context.Context, index uint64, p, q []float64) (*Result, error) {
 	if index != s.index {
 		s.index = index

@@ -10,7 +10,7 @@ func init() {
 func buildDraw(o *Operands, rows int) Call {
 	d := kernel.Draw{Stream: one[kernel.Stream](o), Base: o.IntN(3), Uniform: o.IntN(4) == 0}
 	kernel.SetStream(d.Stream, o.Uint64(), o.Uint64())
-	d.Out = o.Floats((d.Base + rows) * kernel.Panel)
+	d.Out = o.Floats(rows * kernel.Panel)
 	d.Rows = Zeros[kernel.Row](o, (rows+kernel.DrawBatch-1)/kernel.DrawBatch*kernel.DrawBatch)
 	for i, index := range o.Perm(rows) {
 		d.Rows[i] = kernel.Row{Index: uint32(index), Scale: float32(o.IntN(8)) / 3}

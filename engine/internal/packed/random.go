@@ -45,12 +45,20 @@ type Random struct {
 	drawnAt  []int        // where a layer's masks start
 	pending  []kernel.Row
 	complete bool
+
+	// segments counts those of this network that have reached layer 1. fleeting says
+	// that the layer in hand is not being kept, and dropped that some layer was not.
+	segments          int
+	fleeting, dropped bool
 }
+
+// A layer with this many weights would push the rest out of the cache.
+const manyWeights = 1 << 16
 
 // NewRandom prepares the networks of a seed. Select one before use.
 func NewRandom(law Law, seed uint64) *Random {
 	r := &Random{Net: newNet(law.Sizes), set: kernel.Active(), seed: seed}
-	r.draw = kernel.Draw{Out: r.arena, Stream: &r.stream, Uniform: law.Init == "torch"}
+	r.draw = kernel.Draw{Stream: &r.stream, Uniform: law.Init == "torch"}
 	need := func(first, count int, scale float32) {
 		for i := 0; i < count && scale != 0; i++ {
 			r.always = append(r.always, kernel.Row{Index: uint32(first + i), Scale: scale})
@@ -82,7 +90,7 @@ func NewRandom(law Law, seed uint64) *Random {
 // Select moves to network index.
 func (r *Random) Select(index uint64) {
 	kernel.SetStream(&r.stream, r.seed, index)
-	r.draw.Rows, r.draw.Base = r.always, 0
+	r.draw.Out, r.draw.Rows, r.draw.Base = r.arena, r.always, 0
 	r.set.Draw(&r.draw)
 	if width := r.Layers[len(r.Layers)-1].Width; width < r.headSize {
 		for output := range r.Outputs {
@@ -91,35 +99,56 @@ func (r *Random) Select(index uint64) {
 	}
 	r.mixProbe()
 	clear(r.drawn)
-	r.complete = false
+	r.complete, r.segments, r.dropped = false, 0, false
 }
 
 // Plan notes the live inputs of layer l whose weights are still to be drawn.
 // DrawPanel must follow, for every panel of the layer.
-func (r *Random) Plan(l int, inputs []kernel.Signals) {
-	rows := r.pending[:0]
-	if l > 0 && !r.complete {
+//
+// inTurn says that each panel is done with before the next is drawn. Most networks
+// meet just one segment, so on the first a big layer's panels then share one place.
+func (r *Random) Plan(l int, inputs []kernel.Signals, inTurn bool) {
+	if l == 0 {
+		r.segments++
+	}
+	rows, lacking := r.pending[:0], l > 0 && !r.complete
+	r.fleeting = lacking && inTurn && r.segments == 1 && len(r.Layers[l].Weights) >= manyWeights
+	if lacking {
 		drawn, scale := r.drawn[r.drawnAt[l]:], r.scale[l]
 		for p := range inputs {
 			for live := inputs[p].Live &^ drawn[p]; live != 0; live &= live - 1 {
 				rows = append(rows, kernel.Row{Index: uint32(p*panel + bits.TrailingZeros32(live)), Scale: scale})
 			}
-			drawn[p] |= inputs[p].Live
+			if !r.fleeting {
+				drawn[p] |= inputs[p].Live
+			}
 		}
 	}
-	r.pending = wholeBatches(rows)
+	r.pending, r.dropped = wholeBatches(rows), r.dropped || r.fleeting
 }
 
-// DrawPanel draws the planned weights into panel p of layer l. Drawing a panel
-// just before its use finds it still in cache.
-func (r *Random) DrawPanel(l, p int) {
-	layer := &r.Layers[l]
-	r.draw.Rows, r.draw.Base = r.pending, layer.weightRow+p*layer.Inputs
+// DrawPanel draws the planned weights of panel p of layer l, and returns the
+// panel. Drawing it just before its use finds it still in cache.
+func (r *Random) DrawPanel(l, p int) []float64 {
+	layer, place := &r.Layers[l], p
+	if r.fleeting {
+		place = 0
+	}
+	r.draw.Out, r.draw.Rows, r.draw.Base = layer.Panel(place), r.pending, layer.weightRow+p*layer.Inputs
 	r.set.Draw(&r.draw)
+	return r.draw.Out
+}
+
+// Restore puts every weight that has been drawn in its own place.
+func (r *Random) Restore() {
+	if r.dropped {
+		r.Complete()
+	}
 }
 
 // Complete draws every weight.
 func (r *Random) Complete() {
+	r.fleeting = false
 	for l := 1; l < len(r.Layers) && !r.complete; l++ {
 		r.pending = r.pending[:0]
 		for i := range r.Layers[l].Inputs {

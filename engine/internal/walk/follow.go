@@ -20,6 +20,9 @@ type follower struct {
 
 // begin sets the gates as they are at t = 0.
 func (f *follower) begin(w *Walker) {
+	if w.random != nil {
+		w.random.Restore()
+	}
 	if f.on == nil {
 		for _, on := range w.startOn {
 			f.on = append(f.on, make([]uint32, len(on)))

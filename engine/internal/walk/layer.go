@@ -15,15 +15,13 @@ func (w *Walker) crossLayer(ctx context.Context, l, limit int) bool {
 	}
 	w.out = w.out[:len(layer.Gates)]
 	w.crossings.Count = 0
-	if w.random != nil {
-		w.random.Plan(l, w.in)
-	}
 	w.start.In = w.in
 	w.scan.Spread, w.scan.Gain, w.scan.JumpStride = spread(layer), layer.Gain, w.nextJumps.stride
 	w.scan.FirstOrigin = int64(w.net.Layers[max(l-1, 0)].First)
 	w.steps[len(w.steps)-1] = kernel.Step{T: 1, Origin: w.scan.FirstOrigin} // any row, taken 0 times
 	limit -= len(w.steps) - 2
 	if last && w.worthScreening(l) {
+		w.planDraws(l, false)
 		return w.crossScreened(ctx, l, limit)
 	}
 
@@ -32,10 +30,14 @@ func (w *Walker) crossLayer(ctx context.Context, l, limit int) bool {
 		if !begins && ctx.Err() != nil {
 			return false
 		}
-		at = w.planChunks(l, at, end)
+		if at = w.planChunks(l, at, end); begins {
+			w.planDraws(l, at.step == end)
+		}
 		for p := range layer.Gates {
 			if begins {
-				w.startPanel(l, p)
+				w.scan.Weights = w.startPanel(l, p)
+			} else {
+				w.scan.Weights = layer.Panel(p)
 			}
 			if !w.scanPanel(layer, p, last, limit) {
 				return false
@@ -53,20 +55,30 @@ func (w *Walker) crossLayer(ctx context.Context, l, limit int) bool {
 // spread turns a sum of squares into a bound on the square of a sum over the layer.
 func spread(layer *packed.Layer) float64 { return float64(layer.Width) * layer.Gain }
 
-func (w *Walker) startPanel(l, p int) {
-	if w.random != nil && l > 0 {
-		w.random.DrawPanel(l, p)
+func (w *Walker) planDraws(l int, inTurn bool) {
+	if w.random != nil {
+		w.random.Plan(l, w.in, inTurn)
 	}
+}
+
+// startPanel returns the panel's weights.
+func (w *Walker) startPanel(l, p int) []float64 {
 	layer, s := &w.net.Layers[l], &w.start
+	if w.random != nil && l > 0 {
+		s.Weights = w.random.DrawPanel(l, p)
+	} else {
+		s.Weights = layer.Panel(p)
+	}
 	s.Neurons, s.Gates, s.Out = &w.neurons[p], &layer.Gates[p], &w.out[p]
-	s.Weights, s.Bias = layer.Panel(p), (*[panel]float64)(layer.Bias[p*panel:])
+	s.Bias = (*[panel]float64)(layer.Bias[p*panel:])
 	w.set.Start(s)
 	w.startOn[l][p] = s.Neurons.On
+	return s.Weights
 }
 
 func (w *Walker) scanPanel(layer *packed.Layer, p int, last bool, limit int) bool {
 	s, jumps := &w.scan, w.nextJumps
-	s.Weights, s.Neurons, s.Gates, s.Out, s.FirstNeuron = layer.Panel(p), &w.neurons[p], &layer.Gates[p], &w.out[p], int32(p*panel)
+	s.Neurons, s.Gates, s.Out, s.FirstNeuron = &w.neurons[p], &layer.Gates[p], &w.out[p], int32(p*panel)
 	values := jumps.values
 	if last {
 		s.Probe = (*[panel]float64)(w.net.Probe[p*panel:])
