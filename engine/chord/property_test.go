@@ -151,10 +151,11 @@ var sampledLaws = []network.Law{
 	{Widths: []int{9, 4, 9}, Dim: 2, BiasVar: []float64{0}},
 	{Widths: []int{700}},
 	{Widths: []int{200, 130, 100, 65}},
-	// Layers that are too big to keep: alone, before hidden kinks, and in the middle.
+	// Big layers: alone, before hidden kinks, in the middle, and one whose panels are used again.
 	{Widths: []int{256, 256}},
 	{Widths: []int{256, 256, 2, 2}, Dim: 2, Init: network.He},
 	{Widths: []int{4, 256, 256, 3}},
+	{Widths: []int{256, 256, 256, 3}, Dim: 2, Init: network.He},
 }
 
 func TestSamplerMatchesDrawOnEveryKernel(t *testing.T) {

@@ -3,6 +3,7 @@ package walk
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/crease/crease/engine/internal/packed"
@@ -53,5 +54,27 @@ func TestEndsThatAreNotFiniteAreRefused(t *testing.T) {
 				t.Errorf("%d layers, to %v: want %t", len(layers), end, want)
 			}
 		}
+	}
+}
+
+// A big layer's panels share one place, but the follower reads each from its own.
+func TestAHiddenKinkIsFollowedThroughTheTrueWeights(t *testing.T) {
+	ones := []float64{1, 1, 1, 1}
+	law := packed.Law{Sizes: []int{1, 256, 256, 1, 1}, Init: "unit", WeightVar: ones, BiasVar: ones}
+	lazy, whole := packed.NewRandom(law, 1), packed.NewRandom(law, 1)
+	w, followed := NewRandom(lazy), 0
+	for index := range uint64(6) {
+		lazy.Select(index)
+		if !w.Trace(t.Context(), []float64{-1}, []float64{1}, math.MaxInt) || len(w.Invisible) == 0 {
+			continue
+		}
+		followed++
+		whole.Select(index)
+		if whole.Complete(); !slices.Equal(lazy.Layers[1].Weights, whole.Layers[1].Weights) {
+			t.Fatalf("network %d was followed through other weights", index)
+		}
+	}
+	if followed == 0 {
+		t.Error("no kink was hidden")
 	}
 }
