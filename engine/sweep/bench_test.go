@@ -2,37 +2,51 @@ package sweep
 
 import (
 	"fmt"
+	"math"
 	"runtime/debug"
 	"runtime/metrics"
 	"testing"
 	"time"
+
+	"gonum.org/v1/gonum/stat"
 )
 
-// ratio times two runs in turn, so that a drifting machine slows both, and
-// returns the first's time over the second's.
-func ratio(b *testing.B, plan Plan, first, second func() Options) float64 {
-	var took [2]time.Duration
+// ratio times pairs of runs, and returns the geometric mean of the first's time
+// over the second's, with its standard error. They take turns to lead, so that
+// a drifting machine favours neither.
+func ratio(b *testing.B, plan Plan, first, second func() Options) (mean, stderr float64) {
+	options := [2]func() Options{first, second}
+	var logs []float64
 	for b.Loop() {
-		for i, options := range []func() Options{first, second} {
-			o, start := options(), time.Now()
+		var took [2]float64
+		for turn := range 2 {
+			i := (len(logs) + turn) % 2
+			o, start := options[i](), time.Now()
 			run(b, plan, o)
-			took[i] += time.Since(start)
+			took[i] = time.Since(start).Seconds()
 		}
+		logs = append(logs, math.Log(took[0]/took[1]))
 	}
-	return took[0].Seconds() / took[1].Seconds()
+	meanLog, deviation := stat.MeanStdDev(logs, nil)
+	mean = math.Exp(meanLog)
+	return mean, mean * stat.StdErr(deviation, float64(len(logs)))
 }
 
 // BenchmarkSaving reports how much longer a run takes with a run folder.
 func BenchmarkSaving(b *testing.B) {
 	saved := func() Options { return Options{Dir: b.TempDir()} }
-	b.ReportMetric(100*(ratio(b, planOf(1e6, 64, 64), saved, func() Options { return Options{} })-1), "%-longer")
+	mean, stderr := ratio(b, planOf(1e6, 64, 64), saved, func() Options { return Options{} })
+	b.ReportMetric(100*(mean-1), "%-longer")
+	b.ReportMetric(100*stderr, "%-stderr")
 }
 
 // BenchmarkThreads reports the throughput of two threads over that of one.
 func BenchmarkThreads(b *testing.B) {
 	for name, plan := range map[string]Plan{"16": planOf(2e6, 16), "64x2": planOf(2e5, 64, 64), "256x4": planOf(2e3, 256, 256, 256, 256)} {
 		b.Run("widths="+name, func(b *testing.B) {
-			b.ReportMetric(ratio(b, plan, func() Options { return Options{Threads: 1} }, func() Options { return Options{Threads: 2} }), "speedup")
+			mean, stderr := ratio(b, plan, func() Options { return Options{Threads: 1} }, func() Options { return Options{Threads: 2} })
+			b.ReportMetric(mean, "speedup")
+			b.ReportMetric(stderr, "stderr")
 		})
 	}
 }
