@@ -13,7 +13,7 @@ import (
 // Listing events slows a trace, so only a row's first networks have their
 // switches located: locatedNeurons' worth, but at least locatedNetworks.
 const (
-	locatedNeurons  = 1 << 22
+	locatedNeurons  = 1 << 20
 	locatedNetworks = 1024
 )
 

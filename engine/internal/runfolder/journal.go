@@ -18,7 +18,7 @@ const (
 	// and leave at least saveRatio times their own duration between them.
 	shortestPause = 100 * time.Millisecond
 	longestPause  = 30 * time.Second
-	saveRatio     = 100
+	saveRatio     = 500
 )
 
 // Journal saves the chunks that one process finishes, in files of its own.
