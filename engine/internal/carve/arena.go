@@ -33,12 +33,14 @@ func newArena() *arena {
 // release ends the life of everything that the arena has given.
 func (a *arena) release() { spareArenas.Put(a) }
 
-// zeros returns n aligned zeros, where n is a multiple of 8.
+// zeros returns n aligned zeros.
 func (a *arena) zeros(n int) []float64 {
-	if a.asked += n; a.asked > len(a.block) {
+	first := a.asked
+	a.asked += kernel.Panels(n) * kernel.Panel // whole panels keep the next aligned
+	if a.asked > len(a.block) {
 		return kernel.Aligned(n)
 	}
-	floats := a.block[a.asked-n : a.asked : a.asked]
+	floats := a.block[first : first+n : first+n]
 	clear(floats)
 	return floats
 }

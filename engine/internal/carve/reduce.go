@@ -71,7 +71,7 @@ func newReduction(a *arena, l *layout) *reduction {
 // resizeSpare gives spare n values, which are arbitrary.
 func (r *reduction) resizeSpare(n int) {
 	if n > cap(r.spare) {
-		r.spare = r.arena.zeros(kernel.Panels(2*n) * kernel.Panel)
+		r.spare = r.arena.zeros(2 * n)
 	}
 	r.spare = r.spare[:n]
 }

@@ -20,7 +20,7 @@ type inputScales struct {
 func moderate(exponent int) bool { return -300 < exponent && exponent < 300 }
 
 func newInputScales(a *arena, exponents []int) inputScales {
-	units := a.zeros(kernel.Panels(len(exponents)) * kernel.Panel)
+	units := a.zeros(len(exponents))
 	for i, e := range exponents {
 		if moderate(e) {
 			units[i] = scaleBy(1, e)
