@@ -37,10 +37,11 @@ func Run(ctx context.Context, net *network.Network, p Plane, o Options, newBatch
 	if err := run(ctx, walkers, newBatch); err != nil {
 		return Totals{}, err
 	}
-	for i, w := range walkers {
-		if w.own.release(); i > 0 {
-			walkers[0].merge(&w.tally)
-		}
+	for _, w := range walkers[1:] {
+		walkers[0].merge(&w.tally)
+	}
+	for _, w := range walkers {
+		w.own.release()
 	}
 	l.shared.release()
 	return walkers[0].totals(&l.frame)

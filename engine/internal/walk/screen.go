@@ -118,7 +118,7 @@ func (w *Walker) chartInterval(c, end int) position {
 		Jumps: w.jumps.values[from.row*w.jumps.stride:], JumpStride: w.jumps.stride, Gaps: gaps[:rows+1], Pace: 1 / (last - first),
 	}
 	w.set.Sag(p)
-	// A switch in the previous layer reaches only its own output.
+	// A switch in the previous layer bends only its own output.
 	values, rates := p.Values[width:], p.Rates[width:]
 	for k := range steps {
 		if step := &steps[k]; step.Origin >= fresh {

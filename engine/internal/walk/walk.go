@@ -112,7 +112,8 @@ func (w *Walker) Trace(ctx context.Context, p, q []float64, limit int) bool {
 		if l == len(w.net.Layers)-1 {
 			return w.finish(l)
 		}
-		if w.weighSwitches(l); !w.merge(l) {
+		w.weighSwitches(l)
+		if !w.merge(l) {
 			return false
 		}
 	}
